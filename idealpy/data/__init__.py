@@ -1,0 +1,1 @@
+"""Votes and their readers. Knows no model."""

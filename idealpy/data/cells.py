@@ -1,0 +1,104 @@
+"""The records of who did what on which item. A cell with no record is ineligible."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from idealpy.data.codes import ABSENT, BLANK
+from idealpy.errors import DataError, listing
+
+MAX_CELLS = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Parallel, read-only arrays. `person`, `item` and `party` are positions; a party of -1 is none."""
+
+    person: np.ndarray
+    item: np.ndarray
+    state: np.ndarray
+    party: np.ndarray
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            getattr(self, field.name).flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.state)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def take(self, which: np.ndarray) -> Self:
+        return type(self)(**{name: values[which] for name, values in self.arrays().items()})
+
+    def keys(self, n_persons: int) -> np.ndarray:
+        """A number for each cell, ascending by item and then by person."""
+        keys = self.item.astype(np.int64)
+        keys *= n_persons
+        keys += self.person
+        return keys
+
+
+def merge_repeats(cells: Cells, persons: Sequence[str], items: Sequence[str], levels: Sequence[str]) -> Cells:
+    """One record a cell, in order of item and person. A real record outranks a blank or an ineligible one."""
+    cells = cells.take(np.argsort(cells.keys(len(persons)), kind="stable"))
+    first = np.ones(len(cells), dtype=bool)
+    first[1:] = (cells.person[1:] != cells.person[:-1]) | (cells.item[1:] != cells.item[:-1])
+    if first.all():
+        return cells
+    cell = np.cumsum(first) - 1
+    best = np.maximum.reduceat(cells.state, np.flatnonzero(first))[cell]
+    clashes = np.flatnonzero((cells.state >= ABSENT) & (cells.state != best))
+    if len(clashes):
+        names = [*levels, "absent"]
+        shown = (
+            f"{persons[cells.person[k]]} on {items[cells.item[k]]} ({names[best[k]]} and {names[cells.state[k]]})"
+            for k in clashes
+        )
+        raise DataError(
+            f"The same person has different votes on the same item: {listing(shown)}.\n"
+            "If two people share a name, or two items a number, give a list of columns that tells them apart."
+        )
+    winners = np.flatnonzero(cells.state == best)
+    return cells.take(winners[np.unique(cell[winners], return_index=True)[1]])
+
+
+def fill_absences(cells: Cells, n_persons: int, n_items: int) -> Cells:
+    """Turn blank cells and missing records into absences, under the party of the person's nearest record."""
+    if n_persons * n_items > MAX_CELLS:
+        raise DataError(
+            f"Counting blanks as absences would make {n_persons * n_items:,} cells; the limit is {MAX_CELLS:,}."
+        )
+    state = np.full((n_items, n_persons), BLANK, dtype=np.int8)
+    state[cells.item, cells.person] = cells.state
+    party = np.full(state.shape, -2, dtype=np.int32)
+    party[cells.item, cells.person] = np.where(cells.state == BLANK, -2, cells.party)
+    for rows in (party, party[::-1]):
+        for j in range(1, n_items):
+            np.copyto(rows[j], rows[j - 1], where=rows[j] == -2)
+    stated = np.full(n_persons, -1, dtype=np.int32)  # for those whose every cell is blank
+    stated[cells.person] = cells.party
+    state[state == BLANK] = ABSENT
+    item, person = np.indices(state.shape, dtype=np.int32).reshape(2, -1)
+    return Cells(person, item, state.ravel(), np.where(party == -2, stated, party).ravel())
+
+
+def main_party(cells: Cells, n_persons: int, parties: Sequence[str]) -> np.ndarray:
+    """Each person's most frequent party, ties going to the first in the alphabet; -1 for none."""
+    import scipy.sparse
+
+    order = np.argsort(parties)
+    known = cells.party >= 0
+    if not known.any():
+        return np.full(n_persons, -1)
+    where = (cells.person[known], np.argsort(order).astype(np.int32)[cells.party[known]])
+    counts = scipy.sparse.csr_array((np.ones(known.sum(), np.int32), where), shape=(n_persons, len(parties)))
+    return np.where(counts.sum(axis=1) > 0, order[counts.argmax(axis=1)], -1)
+
+
+def renumber(cells: Cells, name: str, new_position: np.ndarray) -> Cells:
+    """Move persons, items or parties to new positions. A position of -1 stays -1."""
+    return replace(cells, **{name: np.append(new_position, -1).astype(np.int32)[getattr(cells, name)]})

@@ -1,0 +1,208 @@
+"""From a long or a wide table to the parts of a `Votes`."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from idealpy.data.cells import Cells, fill_absences, main_party, merge_repeats
+from idealpy.data.codes import ABSENT, BLANK, ROLL_CALL, UNKNOWN, Codes, meanings, unknown_values
+from idealpy.data.ids import Columns, as_text, column_list, encode, encode_columns, unique_labels
+from idealpy.errors import DataError, check_option, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """Cells, and the tables that their positions point into. Each table's index is its labels."""
+
+    cells: Cells
+    persons: pd.DataFrame
+    items: pd.DataFrame
+    parties: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ROLL_CALL
+    person_ids: tuple[str, ...] = ()  # the columns that select a person as well as the label does
+    item_ids: tuple[str, ...] = ()
+    positive_party: str | None = None  # the party that convention puts at the high end
+
+
+def from_long(
+    frame: pd.DataFrame,
+    person: Columns,
+    item: Columns,
+    vote: Hashable,
+    party: Hashable | None,
+    info: Columns,
+    codes: Codes | None,
+    levels: tuple[str, ...],
+) -> Parts:
+    person_columns, item_columns = column_list(frame, person), column_list(frame, item)
+    (vote_column,) = column_list(frame, [vote])
+    state = _states(frame[vote_column], codes, levels, f"Column {vote_column!r}")
+    person_codes, person_labels = encode_columns(frame, person_columns)
+    item_codes, item_labels = encode_columns(frame, item_columns)
+    party_codes, parties = _parties(frame, party)
+    _require_ids(frame, person_codes, state != BLANK, person_columns)
+    _require_ids(frame, item_codes, state != BLANK, item_columns)
+
+    about_persons, about_items = [], []
+    for column in column_list(frame, info):
+        values, _ = encode(frame[column])
+        if _is_constant(values, person_codes):
+            about_persons.append(column)
+        elif _is_constant(values, item_codes):
+            about_items.append(column)
+        else:
+            raise DataError(f"Column {column!r} varies within persons and within items, so it describes neither.")
+    persons = _describe(frame, "person", person_codes, person_labels, person_columns, about_persons)
+    items = _describe(frame, "item", item_codes, item_labels, item_columns, about_items)
+    cells = Cells(person_codes, item_codes, state, party_codes)
+    named = (person_codes >= 0) & (item_codes >= 0)
+    return Parts(
+        cells if named.all() else cells.take(named),
+        persons,
+        items,
+        parties,
+        levels,
+        person_ids=_id_names(person_columns, persons),
+        item_ids=_id_names(item_columns, items),
+    )
+
+
+def from_wide(
+    frame: pd.DataFrame,
+    person: Columns | None,
+    party: Hashable | None,
+    info: Columns,
+    codes: Codes | None,
+    levels: tuple[str, ...],
+) -> Parts:
+    person_columns, about = column_list(frame, person), column_list(frame, info)
+    described = {*person_columns, *about, *column_list(frame, party)}
+    table = frame.loc[:, [column not in described for column in frame.columns]]
+    item_labels = [as_text(column) for column in table.columns]
+    if repeated := [label for label, count in Counter(item_labels).items() if count > 1 or not label]:
+        raise DataError(f"Each item needs a name of its own; these are repeated or empty: {listing(map(repr, repeated))}.")
+    values = table.to_numpy(dtype=object if table.dtypes.nunique() > 1 else None).ravel(order="F")
+    state = _states(pd.Series(values), codes, levels, "The table", item_labels).reshape(table.shape[::-1])
+    ids = frame if person_columns else frame.index.to_frame(name=list(range(frame.index.nlevels)))
+    row_person, person_labels = encode_columns(ids, person_columns or list(ids.columns))
+    _require_ids(frame, row_person, (state != BLANK).any(axis=0), person_columns or ["the index"])
+    row_party, parties = _parties(frame, party)
+    persons = _describe(frame, "person", row_person, person_labels, person_columns, about)
+
+    recorded = (state != BLANK) & (row_person >= 0)
+    recorded[:1] = row_person >= 0  # one cell a row, even if blank, carries its party
+    item, row = np.nonzero(recorded)
+    cells = Cells(row_person[row], item.astype(np.int32), state[item, row], row_party[row])
+    items = pd.DataFrame(index=pd.Index(item_labels, name="item", dtype=str))
+    return Parts(cells, persons, items, parties, levels, person_ids=_id_names(person_columns, persons))
+
+
+def settle(parts: Parts, blank: str | None = None, switchers: str = "merge") -> Parts:
+    """Merge repeated records, decide the blanks, and keep only the cells that tell something."""
+    check_option("blank", blank, (None, "ineligible", "absent"), DataError)
+    check_option("switchers", switchers, ("merge", "split"), DataError)
+    cells = merge_repeats(parts.cells, parts.persons.index, parts.items.index, parts.levels)
+    if blank == "absent":
+        cells = fill_absences(cells, len(parts.persons), len(parts.items))
+    told = cells.state >= ABSENT
+    if not told.any():
+        raise DataError("The table holds no votes.")
+    parts = replace(parts, cells=cells if told.all() else cells.take(told))
+    return show_party(_split_switchers(parts) if switchers == "split" else parts)
+
+
+def show_party(parts: Parts) -> Parts:
+    """Put each person's most frequent party in the table of persons."""
+    if not parts.parties:
+        return parts
+    names = np.array([*parts.parties, None], dtype=object)
+    party = pd.Series(names[main_party(parts.cells, len(parts.persons), parts.parties)], parts.persons.index, str)
+    return replace(parts, persons=parts.persons.assign(party=party))
+
+
+def _split_switchers(parts: Parts) -> Parts:
+    if not parts.parties:
+        raise DataError('switchers="split" needs party=.')
+    cells, base = parts.cells, len(parts.parties) + 1
+    spells, person = np.unique(cells.person.astype(np.int64) * base + cells.party + 1, return_inverse=True)
+    origin, party = np.divmod(spells, base)
+    switched = np.bincount(origin)[origin] > 1
+    names = ["no party", *parts.parties]
+    labels = [
+        f"{label} ({names[k]})" if split else label
+        for label, k, split in zip(parts.persons.index[origin], party, switched, strict=True)
+    ]
+    persons = parts.persons.iloc[origin].set_axis(pd.Index(unique_labels(labels), name="person"))
+    return replace(parts, cells=replace(cells, person=person.astype(np.int32)), persons=persons)
+
+
+def _states(
+    values: pd.Series, codes: Codes | None, levels: Sequence[str], where: str, columns: Sequence[str] = ()
+) -> np.ndarray:
+    """The state of each value. `columns` names the equal stretches of a wide table's values."""
+    position, distinct = encode(values)
+    meaning = np.append(meanings(distinct, codes, levels), np.int8(BLANK))
+    state = meaning[position]
+    if UNKNOWN not in meaning:
+        return state
+    if columns:
+        by_column = state.reshape(len(columns), -1)
+        stray = (by_column == UNKNOWN).sum(axis=1) > (by_column != BLANK).sum(axis=1) / 2
+        if 0 < stray.sum() <= len(columns) / 2:
+            names = [name for name, is_stray in zip(columns, stray, strict=True) if is_stray]
+            sample = distinct[position.reshape(by_column.shape)[stray][by_column[stray] == UNKNOWN][0]]
+            raise DataError(
+                f"These columns do not hold votes (one value is {sample!r}): {listing(names)}.\n"
+                f"If they describe persons, pass info={names[:12]}. If they are votes, give their codes=."
+            )
+    counts = np.bincount(position[state == UNKNOWN])
+    raise unknown_values(where, {distinct[k]: int(counts[k]) for k in np.flatnonzero(counts)}, levels)
+
+
+def _parties(frame: pd.DataFrame, party: Hashable | None) -> tuple[np.ndarray, tuple[str, ...]]:
+    if party is None:
+        return np.full(len(frame), -1, dtype=np.int32), ()
+    codes, names = encode(frame[column_list(frame, [party])[0]])
+    return codes, tuple(names)
+
+
+def _require_ids(frame: pd.DataFrame, codes: np.ndarray, voted: np.ndarray, columns: Sequence[Hashable]) -> None:
+    nameless = (codes < 0) & voted
+    if nameless.any():
+        raise DataError(
+            f"These rows have votes but nothing in {listing(columns)}: {listing(frame.index[nameless])}.\n"
+            "If an id is the text NA, read the file with keep_default_na=False."
+        )
+
+
+def _is_constant(values: np.ndarray, group: np.ndarray) -> bool:
+    filled = (values >= 0) & (group >= 0)
+    one_of_each = np.zeros(group.max() + 1, dtype=values.dtype)
+    one_of_each[group[filled]] = values[filled]
+    return bool((one_of_each[group[filled]] == values[filled]).all())
+
+
+def _describe(
+    frame: pd.DataFrame,
+    kind: str,
+    codes: np.ndarray,
+    labels: list[str],
+    ids: Sequence[Hashable],
+    about: Sequence[Hashable],
+) -> pd.DataFrame:
+    """A row for each person or item: its ids as text, and the first value given in each other column."""
+    first = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy() & (codes >= 0))
+    table = pd.DataFrame(index=pd.Index(labels, name=kind, dtype=str))
+    for column in ids:
+        if column != kind:
+            table[str(column)] = [as_text(value) for value in frame[column].iloc[first]]
+    for column in about:
+        table[str(column)] = frame[column].groupby(codes).first().reindex(range(len(labels))).array
+    return table
+
+
+def _id_names(columns: Sequence[Hashable], table: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(str(column) for column in columns if str(column) in table)

@@ -1,0 +1,86 @@
+"""What the pattern of votes shows before any model: who shares a scale, and its main directions."""
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import svds
+
+from idealpy.data.cells import Cells
+from idealpy.data.votes import Votes
+from idealpy.errors import DataError, listing
+
+_CLEAR_SIDE = 0.3  # a party this many sds from the centre can serve as a pole
+
+
+def divided_items(cells: Cells, n_items: int) -> np.ndarray:
+    """Which items have more than one response among the cells."""
+    one_response = np.zeros(n_items, dtype=cells.state.dtype)
+    one_response[cells.item] = cells.state
+    return np.bincount(cells.item[cells.state != one_response[cells.item]], minlength=n_items) > 0
+
+
+def require_common_scale(votes: Votes, cells: Cells) -> None:
+    """Refuse data in which some groups of persons have no item in common, among the given cells."""
+    n_persons, n_items = votes.shape
+    size = n_persons + n_items
+    links = scipy.sparse.coo_array((np.ones(len(cells), bool), (cells.person, cells.item + n_persons)), (size, size))
+    voters = np.flatnonzero(np.bincount(cells.person, minlength=n_persons))
+    group = connected_components(links, directed=False)[1][voters]
+    if len(np.unique(group)) <= 1:
+        return
+    persons = votes.persons.iloc[voters]
+    members = sorted(persons.groupby(group).groups.values(), key=len, reverse=True)
+    shown = "".join(f"\n  {len(names):,} persons: {listing(names, 3)}" for names in members[:5])
+    raise DataError(
+        f"These data have no common scale. They hold {len(members)} groups that share no divided vote:{shown}\n"
+        f"Fit one group at a time, for example with {_how_to_select(persons, members[0])}."
+    )
+
+
+def _how_to_select(persons: pd.DataFrame, group: pd.Index) -> str:
+    inside = persons.index.isin(group)
+    for column in persons:
+        value = persons[column][inside].iloc[0]
+        if isinstance(value, str) and ((persons[column] == value) == inside).all():
+            return f"votes.select(persons=votes.persons[{column!r}] == {value!r})"
+    return f"votes.select(persons=[{listing(map(repr, group[:2]))}, ...])"
+
+
+def principal_scores(votes: Votes, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Persons' scores on the leading principal components of the votes cast, and each one's share of the variance.
+
+    The signs depend on the data alone, not on their order, so they can orient a fit.
+    """
+    n_persons, n_items = votes.shape
+    cells = votes.cells.take(votes.cells.state >= 0)
+    cells = cells.take(divided_items(cells, n_items)[cells.item])
+    item_mean = np.bincount(cells.item, cells.state, n_items) / np.bincount(cells.item, minlength=n_items).clip(1)
+    evidence = np.sqrt(np.bincount(cells.person, minlength=n_persons).clip(1))
+    values = (cells.state - item_mean[cells.item]) / evidence[cells.person]
+    matrix = scipy.sparse.csr_array((values, (cells.person, cells.item)), shape=votes.shape)
+    if min(votes.shape) <= count + 20:
+        left, size, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
+    else:
+        left, size, right = svds(matrix, count, rng=np.random.default_rng(0))
+    order = np.argsort(-size)[:count]
+    scores, share = np.zeros((n_persons, count)), np.zeros(count)
+    for k, component in enumerate(order):
+        score = left[:, component] / evidence
+        score = (score - score.mean()) / (score.std() or 1.0)
+        rates_higher = right[component].sum() if votes.is_ratings and k == 0 else 0.0
+        scores[:, k] = score * np.sign(round(rates_higher, 6) or _side(votes, score, evidence))
+        share[k] = size[component] ** 2 / (matrix.data @ matrix.data or 1.0)
+    return scores, share
+
+
+def _side(votes: Votes, score: np.ndarray, evidence: np.ndarray) -> float:
+    """The side of the largest party that has one, or else of the person most clearly at an end."""
+    persons = votes.persons
+    if votes.parts.parties:
+        parties = pd.Series(score, persons.index).groupby(persons["party"]).agg(["size", "mean"])
+        clear = parties[parties["mean"].abs() > _CLEAR_SIDE]
+        if len(clear):
+            return clear["mean"][clear["size"].idxmax()]
+    clarity = pd.Series((score * evidence).round(6), persons.index).sort_index()
+    return clarity[clarity.abs().idxmax()] or 1.0

@@ -1,0 +1,216 @@
+"""`Votes`: who did what on which item."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from idealpy.data import frames
+from idealpy.data.cells import Cells, renumber
+from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
+from idealpy.data.frames import Parts
+from idealpy.data.ids import Columns, as_text, locate_all
+from idealpy.data.tables import choose, join
+from idealpy.errors import DataError, listing, suggestion
+
+
+class Votes:
+    """Roll calls or ratings. Immutable: each method returns a new one.
+
+    Each person-item cell is `yea`, `nay`, `abstain`, `absent` or `ineligible`; for ratings, ordered
+    levels take the place of the first three. Make one with `from_long`, `from_wide` or a reader.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        if not isinstance(parts, Parts):
+            raise DataError("Make Votes with Votes.from_long(frame, ...) or Votes.from_wide(frame, ...).")
+        self._parts = parts
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: pd.DataFrame,
+        *,
+        person: Columns,
+        item: Columns,
+        vote: Hashable,
+        party: Hashable | None = None,
+        info: Columns = (),
+        codes: Codes | None = None,
+        levels: Iterable[object] | None = None,
+        blank: str | None = None,
+        switchers: str = "merge",
+    ) -> Self:
+        """From a table with a row for each vote.
+
+        `person` and `item` name one column each, or a list. `info` names columns that describe
+        persons or items. `codes` maps states to values, as in `{"yea": [1], "nay": [2]}`, and `levels`
+        lists the values of a rating, lowest first. An empty cell or a missing row is ineligible
+        unless `blank="absent"`. `switchers="split"` makes a person of each party that someone sat for.
+        """
+        parts = frames.from_long(frame, person, item, vote, party, info, codes, level_names(levels))
+        return cls(frames.settle(parts, blank, switchers))
+
+    @classmethod
+    def from_wide(
+        cls,
+        frame: pd.DataFrame,
+        *,
+        person: Columns | None = None,
+        party: Hashable | None = None,
+        info: Columns = (),
+        codes: Codes | None = None,
+        levels: Iterable[object] | None = None,
+        blank: str | None = None,
+        switchers: str = "merge",
+    ) -> Self:
+        """From a table with a column for each item. `person=None` means its index; the rest is as in `from_long`."""
+        parts = frames.from_wide(frame, person, party, info, codes, level_names(levels))
+        return cls(frames.settle(parts, blank, switchers))
+
+    @property
+    def parts(self) -> Parts:
+        """The arrays and tables behind the data, for idealpy's own use."""
+        return self._parts
+
+    @property
+    def cells(self) -> Cells:
+        return self._parts.cells
+
+    @property
+    def persons(self) -> pd.DataFrame:
+        """What is known of each person, indexed by label."""
+        return self._parts.persons.copy(deep=False)
+
+    @property
+    def items(self) -> pd.DataFrame:
+        """What is known of each item, indexed by label."""
+        return self._parts.items.copy(deep=False)
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The ordered responses, lowest first."""
+        return self._parts.levels
+
+    @property
+    def is_ratings(self) -> bool:
+        return self.levels != ROLL_CALL
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self._parts.persons), len(self._parts.items)
+
+    def counts(self) -> pd.Series:
+        """The number of cells in each state."""
+        absent, *responses = np.bincount(self.cells.state - ABSENT, minlength=len(self.levels) + 1)
+        counts = dict(zip(self.levels, responses, strict=True))
+        if not self.is_ratings:
+            counts = {name: counts[name] for name in ("yea", "nay", "abstain")}
+        ineligible = max(0, self.shape[0] * self.shape[1] - len(self.cells))
+        return pd.Series(counts | {"absent": absent, "ineligible": ineligible}, name="cells")
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each eligible cell: person, item, vote (the state's name) and party."""
+        cells, parts = self.cells, self._parts
+        columns = {
+            "person": (cells.person, parts.persons.index),
+            "item": (cells.item, parts.items.index),
+            "vote": (cells.state, [*self.levels, "absent"]),
+            "party": (cells.party, [*parts.parties, None]),
+        }
+        return pd.DataFrame({name: pd.array(labels, str).take(codes) for name, (codes, labels) in columns.items()})
+
+    def select(self, *, persons: Any = None, items: Any = None) -> Self:
+        """Keep some persons and items, each given by labels or ids, or by a mask such as `votes.items.year > 2000`."""
+        parts = self._parts
+        keep_persons = choose(parts.persons, parts.person_ids, persons)
+        keep_items = choose(parts.items, parts.item_ids, items)
+        if keep_persons.all() and keep_items.all():
+            return self
+        cells = self.cells.take(keep_persons[self.cells.person] & keep_items[self.cells.item])
+        if not len(cells):
+            raise DataError("No votes are left after this selection.")
+        cells = renumber(renumber(cells, "person", keep_persons.cumsum() - 1), "item", keep_items.cumsum() - 1)
+        kept = replace(parts, cells=cells, persons=parts.persons[keep_persons], items=parts.items[keep_items])
+        return type(self)(frames.show_party(kept))
+
+    def trim(self, *, min_votes: int = 20, lopsided: float = 0.025) -> Self:
+        """Drop items whose minority is under `lopsided` of the votes, then persons with under `min_votes` votes.
+
+        Yeas and nays count as votes; for ratings, every rating does, and the minority is all but the commonest.
+        """
+        if not 0 <= lopsided <= 0.5:
+            raise DataError(f"lopsided is the minority's share, from 0 to 0.5, not {lopsided!r}.")
+        cast = self.cells.take(self.is_vote())
+        tally = np.zeros((self.shape[1], len(self.levels)))
+        np.add.at(tally, (cast.item, cast.state), 1)
+        total = tally.sum(axis=1)
+        items = (total - tally.max(axis=1)) / np.maximum(total, 1) >= lopsided
+        votes = np.bincount(cast.person[items[cast.item]], minlength=self.shape[0])
+        return self.select(persons=votes >= min_votes, items=items)
+
+    def is_vote(self) -> np.ndarray:
+        """Which cells hold a yea, a nay or a rating."""
+        state = self.cells.state
+        return state >= 0 if self.is_ratings else (state == YEA) | (state == NAY)
+
+    def rename(self, *, persons: Mapping | None = None, parties: Mapping | None = None) -> Self:
+        """Give persons or parties new names. Those that end with the same name become one."""
+        parts = self._parts
+        if parties:
+            new = {as_text(old): as_text(name) for old, name in parties.items()}
+            for old in new.keys() - set(parts.parties):
+                raise DataError(f"There is no party {old!r}. {suggestion(old, parts.parties)}")
+            position, names = pd.factorize(np.array([new.get(old, old) for old in parts.parties]))
+            parts = replace(
+                parts,
+                cells=renumber(parts.cells, "party", position),
+                parties=tuple(map(str, names)),
+                positive_party=new.get(parts.positive_party or "", parts.positive_party),
+            )
+        if persons:
+            labels = np.array(parts.persons.index, dtype=object)
+            labels[locate_all(parts.persons, parts.person_ids, list(persons))] = [*map(as_text, persons.values())]
+            table = parts.persons.groupby(pd.Index(labels, name="person", dtype=str), sort=False).first()
+            cells = renumber(parts.cells, "person", table.index.get_indexer(labels))
+            parts = frames.settle(replace(parts, cells=cells, persons=table))
+        return type(self)(frames.show_party(parts))
+
+    def with_persons(self, frame: pd.DataFrame) -> Self:
+        """Add columns to `persons`, matching rows by an id column, a `person` column or the index.
+
+        A column named `party` sets the party of each person whose party it changes.
+        """
+        parts = self._parts
+        persons = join(parts.persons, parts.person_ids, frame)
+        if "party" in frame:
+            new = [as_text(party) for party in persons["party"]]
+            old = [as_text(party) for party in parts.persons.get("party", [""] * len(new))]
+            parties = tuple(dict.fromkeys([*parts.parties, *filter(None, new)]))
+            changed = pd.Index(parties).get_indexer([a if a != b else "" for a, b in zip(new, old, strict=True)])
+            party = np.where(changed[self.cells.person] < 0, self.cells.party, changed[self.cells.person])
+            parts = replace(parts, cells=replace(self.cells, party=party.astype(np.int32)), parties=parties)
+        return type(self)(frames.show_party(replace(parts, persons=persons)))
+
+    def with_items(self, frame: pd.DataFrame) -> Self:
+        """Add columns to `items`, matching rows by an id column, an `item` column or the index."""
+        return type(self)(replace(self._parts, items=join(self._parts.items, self._parts.item_ids, frame)))
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both record the same votes and parties, in whatever order."""
+        if not isinstance(other, Votes):
+            return NotImplemented
+        mine, theirs = (v.to_frame().sort_values(["person", "item", "vote"], ignore_index=True) for v in (self, other))
+        return self.levels == other.levels and mine.equals(theirs)
+
+    def __repr__(self) -> str:
+        lines = [
+            f"Votes: {self.shape[0]:,} persons, {self.shape[1]:,} items",
+            "  " + ", ".join(f"{name} {count:,}" for name, count in self.counts().items()),
+        ]
+        if self._parts.parties:
+            sizes = self._parts.persons["party"].value_counts()
+            lines.append("  parties: " + listing((f"{name} {size}" for name, size in sizes.items()), 8))
+        return "\n".join(lines)

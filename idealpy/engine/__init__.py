@@ -1,0 +1,1 @@
+"""The toolchain, the build cache and CmdStan runs. Knows no model."""

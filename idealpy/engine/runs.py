@@ -1,0 +1,118 @@
+"""One built program with its data, and the folder that its runs write in."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any, Protocol
+
+import numpy as np
+
+from idealpy.engine.build import executable
+from idealpy.engine.processes import run_all
+from idealpy.engine.progress import Progress
+from idealpy.errors import EngineError
+
+type Values = dict[str, np.ndarray]
+
+
+class Method(Protocol):
+    """One of cmdstanpy's descriptions of a CmdStan method."""
+
+    def compose(self, idx: int, cmd: list[str], /) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Run:
+    """The outputs of one process."""
+
+    table: Path
+    trace: Path
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Starts CmdStan itself, since cmdstanpy's own runs can neither be interrupted nor report progress."""
+
+    program: Path
+    folder: Path
+    rng: np.random.Generator
+    cores: int
+    progress: Progress
+
+    def write(self, name: str, values: Mapping[str, Any]) -> str:
+        (self.folder / name).write_text(json.dumps(values, default=lambda array: array.tolist()))
+        return name
+
+    def run[Result](
+        self,
+        methods: Sequence[Method],
+        starts: Sequence[Values],
+        collect: Callable[[Run], Result],
+        *,
+        trace: bool = False,
+        refresh: int = 10,
+    ) -> list[Result]:
+        """Run a process for each method and start, and `collect` each one's outputs as it ends."""
+        commands, runs = {}, []
+        for k, (method, start) in enumerate(zip(methods, starts, strict=True), 1):
+            run = Run(self.folder / f"table{k}.csv", self.folder / f"trace{k}.csv")
+            command = [str(self.program), "random", f"seed={self.rng.integers(2**31)}", "data", "file=data.json"]
+            command += [f"init={self.write(f'start{k}.json', start)}", "output", f"file={run.table.name}"]
+            command += [f"refresh={refresh}", *([f"diagnostic_file={run.trace.name}"] if trace else [])]
+            commands[f"Stan (chain {k})"] = method.compose(0, command)
+            runs.append(run)
+
+        def on_line(line: str) -> None:
+            step = re.match(r"(?:Iteration:)? +(\d+) ", line)
+            if step and refresh and int(step[1]) % refresh == 0:
+                self.progress.advance(refresh)
+
+        return run_all(commands, folder=self.folder, cores=self.cores, collect=lambda k: collect(runs[k]), on_line=on_line)
+
+
+@contextmanager
+def open_runner(
+    program: str, data: Mapping[str, Any], rng: np.random.Generator, cores: int, progress: Progress
+) -> Iterator[Runner]:
+    try:
+        built = executable(program, progress)
+        with TemporaryDirectory(prefix="idealpy-") as folder:
+            runner = Runner(built, Path(folder), rng, cores, progress)
+            runner.write("data.json", data)
+            yield runner
+    except OSError as error:
+        raise EngineError(
+            f"A working file could not be written: {error}. Free some disk space, or set TMPDIR "
+            f"(now {gettempdir()}) or IDEALPY_CACHE to a folder with room."
+        ) from error
+
+
+def read_table(path: Path, rows: int | None, names: Collection[str] | None = None) -> tuple[list[str], np.ndarray]:
+    """The header and the numbers of a CmdStan table: those of the named variables, or all."""
+    with path.open() as file:
+        lines = (line for line in file if not line.startswith("#"))
+        header = next(lines, "").strip().split(",")
+        wanted = [k for k, column in enumerate(header) if names is None or column.partition(".")[0] in names]
+        try:
+            table = np.loadtxt(lines, delimiter=",", usecols=wanted, ndmin=2)
+        except ValueError:
+            table = np.empty((0, 0))
+    if not len(table) or rows not in (None, len(table)):
+        raise EngineError(f"Stan's output in {path.parent} is cut short. Is the disk full? TMPDIR moves that folder.")
+    return [header[k] for k in wanted], table
+
+
+def split_variables(header: Sequence[str], table: np.ndarray) -> Values:
+    """Each variable as an array of shape (rows, *its own shape). Stan writes the first index fastest."""
+    ends = {column.partition(".")[0]: (k, column) for k, column in enumerate(header, 1)}
+    variables, start = {}, 0
+    for name, (end, last_column) in ends.items():
+        shape = [int(index) for index in last_column.split(".")[1:]]
+        block = table[:, start:end].reshape(len(table), *reversed(shape))
+        variables[name] = block.transpose(0, *range(len(shape), 0, -1))
+        start = end
+    return variables

@@ -1,0 +1,1 @@
+"""Fitting, identification, diagnostics and storage."""

@@ -1,0 +1,82 @@
+"""`fit`: from data and a model to identified draws."""
+
+import warnings
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from threadpoolctl import threadpool_limits
+
+from idealpy.engine.processes import available_cores
+from idealpy.engine.progress import Progress
+from idealpy.engine.runs import open_runner
+from idealpy.errors import ConvergenceWarning, IdentificationError, check_count, check_option
+from idealpy.inference import identification
+from idealpy.inference.record import assemble
+from idealpy.inference.rules import Rules, checked_rules
+from idealpy.inference.sampling import sample
+from idealpy.models.base import Model, Problem
+from idealpy.models.catalogue import as_model
+from idealpy.models.design import Design
+
+
+def fit(
+    data: Any,
+    model: Model | str,
+    *,
+    method: str = "nuts",
+    identify: Rules = None,
+    chains: int = 4,
+    draws: int | None = None,
+    warmup: int | None = None,
+    seed: int | None = None,
+    cores: int | None = None,
+    progress: bool = True,
+) -> xr.DataTree:
+    """Fit a model, and return ArviZ data that also holds the votes and the model.
+
+    `draws` and `warmup` count iterations of each chain. With `draws=None`, sampling goes on until the
+    fit has converged or 20,000 draws in all are spent. A fit that has not converged warns.
+    The same `seed` gives the same draws on the same machine, whatever the number of `cores`.
+    """
+    check_option("method", method, ("nuts",))
+    for name, value, least in (("chains", chains, 1), ("draws", draws, 4), ("warmup", warmup, 20), ("seed", seed, 0), ("cores", cores, 1)):
+        if value is not None:
+            check_count(name, value, least)
+    seed = int(np.random.default_rng().integers(2**31) if seed is None else seed)
+    display = Progress(progress)
+    # More threads would compete with the chains, and change the last digits from run to run.
+    with threadpool_limits(1):
+        problem = as_model(model).bind(data)
+        rules = checked_rules(identify, problem) if isinstance(problem, Design) else []
+        inputs = problem.stan_inputs()
+        rng = np.random.default_rng(seed)
+        with open_runner(problem.model.name, inputs.data, rng, cores or available_cores(), display) as runner:
+            values, statistics, verdict = sample(problem, inputs, runner, chains, draws, warmup)
+        result = assemble(problem, values, statistics, chains, method=method, seed=str(seed))
+        if isinstance(problem, Design):
+            phrases = identification.describe_automatic(problem, values["ideal_point"])
+            result.attrs["identification"] = identification.join_phrases(phrases)
+    if not verdict.ok:
+        warnings.warn(str(verdict), ConvergenceWarning, stacklevel=2)
+    if rules:
+        try:
+            result = identification.identify(result, rules)
+        except IdentificationError as error:
+            error.fit = result
+            error.add_note("The draws are kept in this error's .fit, for ip.identify with another rule.")
+            raise
+    display.say(_report(problem, result, str(verdict).splitlines()[0]))
+    return result
+
+
+def _report(problem: Problem, result: xr.DataTree, verdict: str) -> str:
+    lines = [f"Fitted the {problem.model.name} model (seed {result.attrs['seed']}).", *problem.notes]
+    if problem.dropped:
+        counts = Counter((kind, reason) for kind, _, reason in problem.dropped)
+        shown = ", ".join(f"{n:,} {kind}{'s' * (n > 1)} ({reason})" for (kind, reason), n in counts.items())
+        lines.append(f"Dropped {shown}; ip.dropped(fit) lists them.")
+    if "identification" in result.attrs:
+        lines.append(f"Scale: {result.attrs['identification']}.")
+    return "\n".join([*lines, verdict])

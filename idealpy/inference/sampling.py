@@ -1,0 +1,63 @@
+"""Sampling by NUTS until the draws are good enough."""
+
+import math
+
+import numpy as np
+import xarray as xr
+
+from idealpy.engine.nuts import Nuts
+from idealpy.engine.runs import Runner
+from idealpy.inference.diagnostics import MAX_RHAT, MIN_ESS, Diagnosis, judge
+from idealpy.inference.scale import standardise
+from idealpy.models.base import Draws, Problem, StanInputs
+from idealpy.models.design import Design
+
+WARMUP = 100
+FIRST_DRAWS = 2000  # over all chains
+MAX_DRAWS = 20_000  # over all chains
+RESTARTS = 3  # with ever shorter steps, after divergences
+
+
+def sample(
+    problem: Problem, inputs: StanInputs, runner: Runner, chains: int, draws: int | None, warmup: int | None
+) -> tuple[Draws, Draws, Diagnosis]:
+    """Standardised draws, their statistics and the verdict. With `draws=None`, go on until converged."""
+    progress = runner.progress
+    sampler = Nuts(runner, [inputs.jittered(runner.rng) for _ in range(chains)], problem.variables)
+    warmup = warmup or WARMUP
+    with progress.bar("Warming up", chains * warmup):
+        sampler.warm_up(warmup)
+    budget = draws or math.ceil(MAX_DRAWS / chains)
+    wanted, restarts = draws or math.ceil(FIRST_DRAWS / chains), 0
+    kept: Draws = {}
+    statistics: Draws = {}
+    while True:
+        with progress.bar("Sampling further" if kept else "Sampling", chains * wanted):
+            new, new_statistics = sampler.draw(wanted)
+        if new_statistics["diverging"].any() and restarts < RESTARTS:
+            sampler.step_size *= 0.6
+            restarts += 1
+            continue
+        kept = _extend(kept, _prepare(problem, new, runner.rng), chains)
+        statistics = {name: np.hstack([statistics.get(name, v[:, :0]), v]) for name, v in new_statistics.items()}
+        if isinstance(problem, Design):
+            kept = standardise(problem, kept)
+        table = xr.Dataset({name: (("chain", "draw"), values) for name, values in statistics.items()})
+        verdict = judge(problem, kept, table)
+        have = table.sizes["draw"]
+        shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
+        if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
+            return kept, statistics, verdict
+        wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
+
+
+def _prepare(problem: Problem, draws: Draws, rng: np.random.Generator) -> Draws:
+    return problem.from_stan({name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}, rng)
+
+
+def _extend(kept: Draws, new: Draws, chains: int) -> Draws:
+    """Each chain's new draws after its earlier ones."""
+    for name in list(kept):
+        by_chain = [part.reshape(chains, -1, *part.shape[1:]) for part in (kept.pop(name), new[name])]
+        new[name] = np.concatenate(by_chain, axis=1).reshape(-1, *new[name].shape[1:])
+    return new

@@ -1,0 +1,50 @@
+"""The standard scale: in every draw the ideal points have mean 0 and sd 1, and one orientation."""
+
+import numpy as np
+
+from idealpy.models.base import Draws
+from idealpy.models.design import Design
+from idealpy.models.rescaling import Rescaling
+
+
+def standard_scale(design: Design, draws: Draws) -> Rescaling:
+    """The change to the standard scale, oriented by the data alone. Its result does not depend on the draws' own scale."""
+    x = draws["ideal_point"]
+    shift = x.mean(axis=1)
+    centred = x - shift[:, None]
+    variance, axes = np.linalg.eigh(centred.mT @ centred / x.shape[1])
+    whitening = axes / np.sqrt(variance)[:, None]
+    white = centred @ whitening
+    reference = white[0]
+    for _ in range(4):
+        turn = procrustes(white, reference)
+        reference = (white @ turn).mean(axis=0)
+    signs = _orientation(design, reference)
+    return Rescaling(shift, whitening @ turn * signs)
+
+
+def standardise(design: Design, draws: Draws) -> Draws:
+    return design.model.rescale(draws, standard_scale(design, draws), design)
+
+
+def procrustes(points: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The rotation or reflection that takes each set of points nearest to the target."""
+    left, _, right = np.linalg.svd(points.mT @ target)
+    return left @ right
+
+
+def _orientation(design: Design, mean: np.ndarray) -> np.ndarray:
+    agreement = mean.T @ design.scores[design.side.row_person]
+    side = agreement[np.arange(len(agreement)), np.abs(agreement).argmax(axis=1)]
+    if conventional := conventional_pole(design):
+        members = (design.votes.persons["party"] == conventional).to_numpy(bool)[design.side.row_person]
+        side[0] = mean[members, 0].mean()
+    return np.where(side < 0, -1.0, 1.0)
+
+
+def conventional_pole(design: Design) -> str | None:
+    """The party that convention puts at the high end, if it has both members and opponents here."""
+    party = design.votes.parts.positive_party
+    if party and design.votes.parts.parties and 0.1 < (design.votes.persons["party"] == party).mean() < 0.9:
+        return party
+    return None

@@ -1,0 +1,47 @@
+"""Fits on disk, as netCDF."""
+
+import os
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import xarray as xr
+
+from idealpy.errors import StorageError
+from idealpy.inference.record import FORMAT, model_of
+
+
+def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
+    """Write a fit. A file already at `path` is replaced only once the new one is whole."""
+    model_of(fit)
+    target = Path(path).expanduser().resolve()
+    try:
+        # HDF5 does not recover from a failed write, so it writes to memory and Python to the disk.
+        content = fit.to_netcdf(engine="h5netcdf")
+        with TemporaryDirectory(prefix=".idealpy-", dir=target.parent) as scratch:
+            partial = Path(scratch) / "fit.nc"
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+    except OSError as error:
+        raise StorageError(f"Could not save to {path}: {error.strerror}. Any earlier file there is untouched.") from error
+
+
+def load(path: str | PathLike[str]) -> xr.DataTree:
+    """Read a fit that `save` wrote."""
+    source = Path(path).expanduser()
+    if not source.is_file():
+        raise StorageError(f"There is no file {path}.")
+    try:
+        with xr.open_datatree(source, engine="h5netcdf") as stored:
+            fit = stored.load()
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        raise StorageError(f"{path} is damaged, cut short or not a saved fit ({error}).") from error
+    found = fit.attrs.get("idealpy_format")
+    if found is None:
+        raise StorageError(f"{path} is a netCDF file, but not a fit saved by idealpy.")
+    if found > FORMAT:
+        raise StorageError(f"{path} has format {found}, and this idealpy reads up to {FORMAT}. Upgrade idealpy.")
+    return fit

@@ -1,0 +1,1 @@
+"""A file a model: options, priors, Stan data, starting values and outcome probabilities."""

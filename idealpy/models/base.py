@@ -1,0 +1,107 @@
+"""What every model offers to the rest of the package."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import xarray as xr
+
+from idealpy.errors import ModelError, check_option
+
+type Draws = dict[str, np.ndarray]
+"""Each variable's values, the first axis running over draws."""
+
+
+@dataclass
+class StanInputs:
+    data: dict[str, Any] = field(default_factory=dict)
+    start: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def add_raw(self, name: str, *shape: int) -> None:
+        """Declare a parameter that Stan's own scaling makes nearly standard normal."""
+        self.start[f"{name}_raw"] = np.zeros(shape)
+
+    def jittered(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """A start about one posterior sd from the centre in every direction, so that R-hat means something."""
+        noise = {name: rng.normal(size=np.shape(value)) for name, value in self.start.items()}
+        return {
+            name: value + noise[name] if name.endswith("_raw") else value * np.exp(0.03 * noise[name].clip(-2, 2))
+            for name, value in self.start.items()
+        }
+
+
+class Problem(ABC):
+    """A model, with its defaults resolved, bound to data."""
+
+    model: "Model"
+    data: Any
+    notes: list[str]  # what the defaults resolved to
+    dropped: list[tuple[str, str, str]]  # kind, label, reason
+
+    @property
+    @abstractmethod
+    def variables(self) -> Mapping[str, tuple[str, ...]]:
+        """The posterior's variables and their dimensions."""
+
+    @property
+    @abstractmethod
+    def monitored(self) -> Sequence[str]:
+        """The variables by which convergence is judged."""
+
+    @abstractmethod
+    def stan_inputs(self) -> StanInputs: ...
+
+    @abstractmethod
+    def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        """Stan's output as the posterior's variables."""
+
+    @abstractmethod
+    def label(self, draws: Draws, chains: int) -> xr.Dataset: ...
+
+    @abstractmethod
+    def unlabel(self, posterior: xr.Dataset) -> Draws: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(ABC):
+    """A description of a model: its options and priors."""
+
+    priors: Mapping[str, Any] | None = None
+
+    name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        defaults = self.default_priors()
+        for name, prior in (self.priors or {}).items():
+            check_option("A key of priors", name, defaults)
+            if not isinstance(prior, type(defaults[name])):
+                raise ModelError(f"The prior for {name} must be like ip.{defaults[name]!r}, not {prior!r}.")
+        object.__setattr__(self, "priors", dict(self.priors) if self.priors else None)
+
+    @abstractmethod
+    def default_priors(self) -> dict[str, Any]: ...
+
+    def all_priors(self) -> dict[str, Any]:
+        """Every prior that applies, set or default."""
+        return self.default_priors() | dict(self.priors or {})
+
+    def prior_data(self) -> dict[str, list[float]]:
+        return {f"{name}_prior": prior.for_stan() for name, prior in self.all_priors().items()}
+
+    @abstractmethod
+    def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Problem:
+        """Check the data, resolve the defaults and drop what tells nothing; or rebuild the problem behind a posterior."""
+
+
+def to_json(description: object) -> str:
+    """A model, and the priors and options within it, as JSON."""
+
+    def encode(part: Any) -> object:
+        if is_dataclass(part):
+            return {"class": type(part).__name__} | {f.name: getattr(part, f.name) for f in fields(part)}
+        return part.item()  # a NumPy number
+
+    return json.dumps(description, default=encode)

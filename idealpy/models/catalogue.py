@@ -1,0 +1,29 @@
+"""Models by name, and from their stored form."""
+
+import json
+from typing import Any
+
+from idealpy.errors import ModelError, check_option
+from idealpy.models.base import Model
+from idealpy.models.binary import Binary
+from idealpy.models.hurdle import Hurdle
+from idealpy.models.priors import Normal
+
+VOTE_MODELS = {model.name: model for model in (Binary, Hurdle)}
+_CLASSES: dict[str, Any] = {part.__name__: part for part in (*VOTE_MODELS.values(), Normal)}
+
+
+def as_model(model: Model | str) -> Model:
+    if isinstance(model, str):
+        check_option("model", model.lower(), VOTE_MODELS)
+        return VOTE_MODELS[model.lower()]()
+    if not isinstance(model, Model):
+        raise ModelError(f"The model must be like ip.Hurdle(), with its parentheses, or a name; not {model!r}.")
+    return model
+
+
+def from_json(text: str) -> Model:
+    def decode(part: dict[str, Any]) -> Any:
+        return _CLASSES[part.pop("class")](**part) if part.get("class") in _CLASSES else part
+
+    return json.loads(text, object_hook=decode)

@@ -1,0 +1,94 @@
+"""The hurdle model (Kubinec 2018): a person first shows up or not, and then votes."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from idealpy.data.codes import ABSENT, ABSTAIN
+from idealpy.data.votes import Votes
+from idealpy.errors import ModelError, check_option
+from idealpy.models.base import Draws, StanInputs
+from idealpy.models.binary import Binary
+from idealpy.models.design import Design, Where
+from idealpy.models.links import log_cdf
+from idealpy.models.priors import Normal
+from idealpy.models.rescaling import Rescaling
+from idealpy.models.rough import Events
+from idealpy.models.vote_model import VoteModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hurdle(VoteModel):
+    abstain: str | None = None
+    propensity: bool = True
+
+    name = "hurdle"
+
+    def __post_init__(self) -> None:
+        check_option("abstain", self.abstain, (None, "absent", "ignore"))
+        super().__post_init__()
+
+    def default_priors(self) -> dict[str, Any]:
+        return super().default_priors() | {
+            "absence_discrimination": Normal(0, 2),
+            "absence_difficulty": Normal(0, 5),
+            "propensity_sd": Normal(0, 1.5),
+        }
+
+    def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
+        super().resolve(votes)
+        counts = votes.counts()
+        if not counts["absent"] and not (self.abstain == "absent" and counts["abstain"]):
+            raise ModelError('These data have no absences to model. Read them with blank="absent", or use ip.Binary().')
+        if self.abstain:
+            return self, []
+        if counts["abstain"] >= 0.01 * counts[["yea", "nay", "abstain"]].sum():
+            raise ModelError('Abstentions are common here. Choose abstain="absent" or abstain="ignore".')
+        return replace(self, abstain="ignore"), ['abstain="ignore": abstentions are under 1% of the votes cast.']
+
+    def nonresponse_states(self) -> tuple[int, ...]:
+        return (ABSENT, ABSTAIN) if self.abstain == "absent" else (ABSENT,)
+
+    def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
+        variables = super().variables(design)
+        variables |= {"absence_discrimination": ("item", "dimension"), "absence_difficulty": ("item",)}
+        return variables | ({"absence_propensity": ("person",), "propensity_sd": ()} if self.propensity else {})
+
+    def add_inputs(self, inputs: StanInputs, design: Design) -> None:
+        priors = design.priors["absence_discrimination"], design.priors["absence_difficulty"]
+        absences = Events(design.row, design.item, ~design.voted, *priors, shifted=self.propensity)
+        rough = design.add_sides(inputs, [design.vote_events(), absences])
+        inputs.data["absence_centre"], inputs.data["absence_axes"] = rough.item_scaling(1)
+        inputs.add_raw("absence", design.n_items, self.dims + 1)
+        inputs.data |= {
+            "absent": design.table(np.where(design.voted, -1, 1)),
+            "propensity": int(self.propensity),
+            "propensity_estimate": rough.shift_estimate(),
+            "propensity_precision": rough.shift_precision,
+        }
+        inputs.add_raw("propensity", design.n_persons * self.propensity)
+        inputs.start["propensity_sd"] = np.full(int(self.propensity), rough.shift_sd)
+
+    def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        away = design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")[..., None]
+        if self.propensity:
+            away += draws["absence_propensity"][:, design.person[cells], None]
+        votes = self.vote_log_probabilities(draws, design, cells) + log_cdf(-away, self.link)
+        return np.concatenate([votes, log_cdf(away, self.link)], axis=-1)
+
+    def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
+        slope, intercept = draws["absence_discrimination"], draws["absence_difficulty"]
+        draws = super().rescale(draws, change, design)
+        slope, intercept = change.slopes(slope), change.intercepts(slope, intercept)
+        if self.propensity:
+            # Whatever part of the propensities is linear in x could as well belong to the items.
+            x, propensity = draws["ideal_point"], draws["absence_propensity"]
+            basis = np.concatenate([x, -np.ones_like(x[..., :1])], axis=-1)
+            fitted = np.linalg.solve(basis.mT @ basis, basis.mT @ propensity[..., None])
+            draws["absence_propensity"] = propensity - (basis @ fitted)[..., 0]
+            slope, intercept = slope + fitted[:, :-1].mT, intercept + fitted[:, -1]
+        return draws | {"absence_discrimination": slope, "absence_difficulty": intercept}
+
+    def ignoring_nonresponse(self) -> VoteModel:
+        return Binary(link=self.link, priors={name: self.all_priors()[name] for name in Binary().default_priors()})

@@ -1,0 +1,101 @@
+"""What the vote models share: a person side, an item side and a link."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import xarray as xr
+
+from idealpy.data.codes import NAY, YEA
+from idealpy.data.votes import Votes
+from idealpy.errors import ModelError, check_option
+from idealpy.models.base import Draws, Model, StanInputs
+from idealpy.models.design import IGNORED, Design, Where
+from idealpy.models.links import LINKS, log_cdf
+from idealpy.models.priors import Normal
+from idealpy.models.rescaling import Rescaling
+
+
+@dataclass(frozen=True, kw_only=True)
+class VoteModel(Model):
+    """A model of votes. Its outcomes are the categories of a vote, lowest first, and then any non-response."""
+
+    link: str = "logit"
+
+    dims: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        check_option("link", self.link, LINKS)
+        super().__post_init__()
+
+    def default_priors(self) -> dict[str, Any]:
+        return {"ideal_point": Normal(0, 1), "discrimination": Normal(0, 2), "difficulty": Normal(0, 5)}
+
+    def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Design:
+        if not isinstance(data, Votes):
+            raise ModelError(
+                f"{type(self).__name__} needs Votes, not {type(data).__name__}. "
+                "Make them with ip.Votes.from_long or ip.Votes.from_wide."
+            )
+        return Design.of_posterior(self, data, posterior) if posterior else Design.of_data(*self.resolve(data), data)
+
+    def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
+        """This model with its open choices made, and a note of each. Refuses data that it cannot use."""
+        if votes.is_ratings:
+            raise ModelError(f"{type(self).__name__} is for yeas and nays. For ratings use ip.Ordinal().")
+        return self, []
+
+    def categories(self, votes: Votes) -> tuple[int, ...]:
+        """The states that count as a vote, lowest first."""
+        return NAY, YEA
+
+    def nonresponse_states(self) -> tuple[int, ...]:
+        return ()
+
+    def outcomes(self, votes: Votes) -> np.ndarray:
+        """Each cell's outcome, or IGNORED."""
+        categories = self.categories(votes)
+        outcome_of = np.full(len(votes.levels) + 1, IGNORED, dtype=np.int8)  # absence, -1, comes last
+        outcome_of[list(categories)] = range(len(categories))
+        outcome_of[list(self.nonresponse_states())] = len(categories)
+        return outcome_of[votes.cells.state]
+
+    def keeps_unanimous(self) -> bool:
+        return True
+
+    def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
+        return {
+            "ideal_point": ("row", "dimension"),
+            "discrimination": ("item", "dimension"),
+            "difficulty": ("item",),
+        }
+
+    @abstractmethod
+    def add_inputs(self, inputs: StanInputs, design: Design) -> None:
+        """Add the Stan data and starting values that depend on the likelihood."""
+
+    def from_stan(self, draws: Draws, design: Design) -> Draws:
+        """Put Stan's output in the shapes that `variables` states."""
+        return draws
+
+    @abstractmethod
+    def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        """The log probability of every outcome, of shape (draw, cell, outcome)."""
+
+    def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
+        """The draws on another scale, with every probability as it was."""
+        return draws | {
+            "ideal_point": change.points(draws["ideal_point"]),
+            "discrimination": change.slopes(draws["discrimination"]),
+            "difficulty": change.intercepts(draws["discrimination"], draws["difficulty"]),
+        }
+
+    @abstractmethod
+    def ignoring_nonresponse(self) -> "VoteModel":
+        """This model's vote-only twin: the same link, priors and person side."""
+
+    def vote_log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        """The log probabilities of nay and yea for someone who votes."""
+        eta = design.predictor(draws, cells)
+        return log_cdf(np.stack([-eta, eta], axis=-1), self.link)

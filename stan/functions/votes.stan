@@ -1,0 +1,4 @@
+// Everything that the vote models share.
+#include functions/links.stan
+#include functions/cells.stan
+#include functions/scaling.stan

@@ -1,0 +1,56 @@
+// The hurdle model (Kubinec 2018). A person first shows up or not,
+//   P(absent) = F(absence_discrimination * ideal_point - absence_difficulty + absence_propensity),
+// and if present votes as in the binary model.
+functions {
+  #include functions/votes.stan
+}
+data {
+  #include sides/data.stan
+  matrix[height, width] absent;      // +1 absent, -1 present, 0 ineligible
+  int<lower=0, upper=1> propensity;
+
+  vector[2] absence_discrimination_prior;
+  vector[2] absence_difficulty_prior;
+  vector[2] propensity_sd_prior;
+
+  matrix[n_items, n_dims + 1] absence_centre;
+  array[n_dims + 1] matrix[n_items, n_dims + 1] absence_axes;
+  vector[n_persons] propensity_estimate;
+  vector[n_persons] propensity_precision;
+}
+parameters {
+  #include sides/parameters.stan
+  matrix[n_items, n_dims + 1] absence_raw;
+  vector[propensity * n_persons] propensity_raw;
+  array[propensity] real<lower=0> propensity_sd;
+}
+transformed parameters {
+  // Declares ideal_point, discrimination and difficulty.
+  #include sides/transformed.stan
+  matrix[n_items, n_dims] absence_discrimination;
+  vector[n_items] absence_difficulty;
+  vector[n_persons] absence_propensity = rep_vector(0, n_persons);
+  {
+    matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes);
+    absence_discrimination = item[ : , 1 : n_dims];
+    absence_difficulty = col(item, n_dims + 1);
+  }
+  if (propensity) {
+    absence_propensity = pooled_jacobian(propensity_raw, propensity_sd[1], propensity_estimate, propensity_precision);
+  }
+}
+model {
+  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
+  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
+  to_vector(absence_discrimination) ~ normal(absence_discrimination_prior[1], absence_discrimination_prior[2]);
+  absence_difficulty ~ normal(absence_difficulty_prior[1], absence_difficulty_prior[2]);
+  if (propensity) {
+    propensity_sd ~ normal(propensity_sd_prior[1], propensity_sd_prior[2]);
+    absence_propensity ~ normal(0, propensity_sd[1]);
+  }
+
+  target += binary_log_lik(absent, shifted_predictor(ideal_point, absence_discrimination, absence_difficulty,
+                                                     absence_propensity[row_person], cell_row, cell_item), probit);
+  target += binary_log_lik(vote, predictor(ideal_point, discrimination, difficulty, cell_row, cell_item), probit);
+}
