@@ -52,9 +52,7 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     return f"There are: {listing(by_fold.values(), 12) or 'none'}."
 
 
-def check_option(
-    name: str, value: object, allowed: Iterable[object], error: type[IdealpyError] = ModelError
-) -> None:
+def check_option(name: str, value: object, allowed: Iterable[object], error: type[IdealpyError] = ModelError) -> None:
     options = list(allowed)
     if value not in options:
         raise error(f"{name}={value!r} is not an option. Use one of: {', '.join(map(repr, options))}.")

@@ -15,6 +15,7 @@ data {
 
   matrix[n_items, n_dims + 1] absence_centre;
   array[n_dims + 1] matrix[n_items, n_dims + 1] absence_axes;
+  matrix[n_dims + 1, n_items * (n_dims + 1)] absence_drift;
   vector[n_persons] propensity_estimate;
   vector[n_persons] propensity_precision;
 }
@@ -31,12 +32,16 @@ transformed parameters {
   vector[n_items] absence_difficulty;
   vector[n_persons] absence_propensity = rep_vector(0, n_persons);
   {
-    matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes);
+    // Adding the same line in x to every item and taking it from every person changes no probability.
+    // `drift` takes long steps in that direction, along which the sampler would otherwise crawl.
+    vector[n_dims + 1] drift = absence_drift * to_vector(absence_raw);
+    matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes) + rep_matrix(drift', n_items);
     absence_discrimination = item[ : , 1 : n_dims];
     absence_difficulty = col(item, n_dims + 1);
-  }
-  if (propensity) {
-    absence_propensity = pooled_jacobian(propensity_raw, propensity_sd[1], propensity_estimate, propensity_precision);
+    if (propensity) {
+      absence_propensity = pooled_jacobian(propensity_raw, propensity_sd[1], propensity_estimate, propensity_precision)
+                           - (ideal_point[1 : n_persons] * drift[1 : n_dims] - drift[n_dims + 1]);
+    }
   }
 }
 model {

@@ -69,11 +69,13 @@ def meanings(values: Sequence[object], codes: Codes | None, levels: Sequence[str
     keys = [fold(value) for value in values]
     if levels == ROLL_CALL and not any(map(_is_number, given)):
         truth = {"0": NAY, "1": YEA, "false": NAY, "true": YEA}
-        if set(keys) - EMPTY <= truth.keys():
+        if set(keys) - EMPTY <= truth.keys() or set(filter(_is_number, keys)) == {"0", "1"}:
             book |= truth
     book |= given
     found = [
-        UNKNOWN if as_text(value).casefold() == _AMBIGUOUS_WHEN_ACCENTED and key not in given else book.get(key, UNKNOWN)
+        UNKNOWN
+        if as_text(value).casefold() == _AMBIGUOUS_WHEN_ACCENTED and key not in given
+        else book.get(key, UNKNOWN)
         for value, key in zip(values, keys, strict=True)
     ]
     return np.array(found, dtype=np.int8)

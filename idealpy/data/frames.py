@@ -83,10 +83,12 @@ def from_wide(
     table = frame.loc[:, [column not in described for column in frame.columns]]
     item_labels = [as_text(column) for column in table.columns]
     if repeated := [label for label, count in Counter(item_labels).items() if count > 1 or not label]:
-        raise DataError(f"Each item needs a name of its own; these are repeated or empty: {listing(map(repr, repeated))}.")
+        raise DataError(
+            f"Each item needs a name of its own; these are repeated or empty: {listing(map(repr, repeated))}."
+        )
     values = table.to_numpy(dtype=object if table.dtypes.nunique() > 1 else None).ravel(order="F")
     state = _states(pd.Series(values), codes, levels, "The table", item_labels).reshape(table.shape[::-1])
-    ids = frame if person_columns else frame.index.to_frame(name=list(range(frame.index.nlevels)))
+    ids = frame if person_columns else frame.index.to_frame().set_axis(range(frame.index.nlevels), axis=1)
     row_person, person_labels = encode_columns(ids, person_columns or list(ids.columns))
     _require_ids(frame, row_person, (state != BLANK).any(axis=0), person_columns or ["the index"])
     row_party, parties = _parties(frame, party)

@@ -37,7 +37,7 @@ def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame) ->
         rows = _match_on(table, frame, shared)
         frame = frame.iloc[rows[:, 1]].drop(columns=shared).set_axis(table.index[rows[:, 0]])
     else:
-        found = locate(table, id_columns, list(frame[kind] if kind in frame else frame.index))
+        found = locate(table, id_columns, list(frame.get(kind, frame.index)))
         frame = frame[found >= 0].drop(columns=kind, errors="ignore").set_axis(table.index[found[found >= 0]])
     if not len(frame):
         raise DataError(

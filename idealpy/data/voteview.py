@@ -107,7 +107,10 @@ def _person_labels(persons: pd.DataFrame) -> list[str]:
     name = persons["name"].fillna("")
     tag = " (" + persons["party"].fillna("?") + " " + persons["state"].fillna("?") + ")"
     labels = (name.str.split(",").str[0].str.strip() + tag).where(name != "", persons["icpsr"])
-    for longer in (name.str.replace(r"(, \S+).*", r"\1", regex=True) + tag, name + " " + persons["icpsr"] + tag):
+    for longer in (
+        name.str.replace(r"(, \S+).*", r"\1", regex=True) + tag,
+        name + " " + persons["icpsr"] + tag,
+    ):
         labels = labels.where(~labels.duplicated(keep=False), longer)
     return list(labels)
 

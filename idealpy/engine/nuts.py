@@ -19,7 +19,7 @@ STATISTICS = {
     "energy__": "energy",
 }
 MAX_DEPTH = 10
-TARGET_ACCEPTANCE = 0.8
+TARGET_ACCEPTANCE = 0.7  # so short a tuning errs on the safe side: sampling then accepts about 0.8
 # The share of the warm-up, and the deepest tree, of each stage. Early trees are kept short because
 # a poor metric makes them long. Every stage but the last ends by improving the metric.
 STAGES = ((0.15, 4), (0.2, 5), (0.3, 6), (0.35, 6))
@@ -67,7 +67,12 @@ class Nuts:
     def draw(self, count: int) -> tuple[Values, Values]:
         """The next `count` draws and their statistics, each of shape (chain, draw, ...)."""
         chains = self._run(
-            count, tuning=False, iter_warmup=0, iter_sampling=count, adapt_engaged=False, max_treedepth=MAX_DEPTH
+            count,
+            tuning=False,
+            iter_warmup=0,
+            iter_sampling=count,
+            adapt_engaged=False,
+            max_treedepth=MAX_DEPTH,
         )
         draws = {name: np.stack([chain.draws.pop(name) for chain in chains]) for name in list(chains[0].draws)}
         statistics = {plain: draws.pop(name) for name, plain in STATISTICS.items()}

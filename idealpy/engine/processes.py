@@ -66,9 +66,7 @@ def run_all[Result](
                             os.killpg(process.pid, signal.SIGKILL)
 
 
-def _start(
-    name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str]
-) -> subprocess.Popen[str]:
+def _start(name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> subprocess.Popen[str]:
     try:
         return subprocess.Popen(
             command,

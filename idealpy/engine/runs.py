@@ -60,7 +60,13 @@ class Runner:
         commands, runs = {}, []
         for k, (method, start) in enumerate(zip(methods, starts, strict=True), 1):
             run = Run(self.folder / f"table{k}.csv", self.folder / f"trace{k}.csv")
-            command = [str(self.program), "random", f"seed={self.rng.integers(2**31)}", "data", "file=data.json"]
+            command = [
+                str(self.program),
+                "random",
+                f"seed={self.rng.integers(2**31)}",
+                "data",
+                "file=data.json",
+            ]
             command += [f"init={self.write(f'start{k}.json', start)}", "output", f"file={run.table.name}"]
             command += [f"refresh={refresh}", *([f"diagnostic_file={run.trace.name}"] if trace else [])]
             commands[f"Stan (chain {k})"] = method.compose(0, command)
@@ -71,7 +77,13 @@ class Runner:
             if step and refresh and int(step[1]) % refresh == 0:
                 self.progress.advance(refresh)
 
-        return run_all(commands, folder=self.folder, cores=self.cores, collect=lambda k: collect(runs[k]), on_line=on_line)
+        return run_all(
+            commands,
+            folder=self.folder,
+            cores=self.cores,
+            collect=lambda k: collect(runs[k]),
+            on_line=on_line,
+        )
 
 
 @contextmanager

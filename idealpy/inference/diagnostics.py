@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from idealpy.errors import listing
+from idealpy.errors import ModelError, listing
 from idealpy.inference.mixing import rhat_and_ess
 from idealpy.inference.record import unpack
 from idealpy.inference.scale import standardise
@@ -33,7 +33,12 @@ class Diagnosis:
         return not self.problems
 
     def __repr__(self) -> str:
-        return "\n".join([f"{'Converged' if self.ok else 'NOT converged'}: {self.summary}", *(f"- {p}" for p in self.problems)])
+        return "\n".join(
+            [
+                f"{'Converged' if self.ok else 'NOT converged'}: {self.summary}",
+                *(f"- {p}" for p in self.problems),
+            ]
+        )
 
 
 def diagnose(fit: xr.DataTree) -> Diagnosis:
@@ -77,6 +82,15 @@ def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
     return Diagnosis(tuple(problems), summary, table, modes)
 
 
+def require_one_mode(fit: xr.DataTree) -> None:
+    """Refuse to pool chains that settled in different modes."""
+    statistics = fit["sample_stats"].to_dataset()
+    mode = statistics["mode"].isel(draw=0).to_series()
+    modes = tuple(tuple(map(int, chains)) for chains in mode.groupby(mode).groups.values())
+    if len(modes) > 1:
+        raise ModelError(describe_modes(modes, statistics))
+
+
 def monitored_draws(problem: Problem, draws: Draws, chains: int) -> tuple[list[str], np.ndarray]:
     """The names of the parameters that are judged, and their draws as (chain, draw, parameter)."""
     names, columns = [], []
@@ -97,7 +111,10 @@ def find_modes(values: np.ndarray) -> list[list[int]]:
     groups: list[list[int]] = []
     for chain in range(len(values)):
         for group in groups:
-            apart = np.abs(mean[chain] - mean[group[0]]) > MODE_GAP * np.sqrt((variance[chain] + variance[group[0]]) / 2) + 1e-9
+            apart = (
+                np.abs(mean[chain] - mean[group[0]])
+                > MODE_GAP * np.sqrt((variance[chain] + variance[group[0]]) / 2) + 1e-9
+            )
             if values.shape[1] < _FEWEST_FOR_MODES or not apart.any():
                 group.append(chain)
                 break

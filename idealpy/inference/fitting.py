@@ -41,7 +41,13 @@ def fit(
     The same `seed` gives the same draws on the same machine, whatever the number of `cores`.
     """
     check_option("method", method, ("nuts",))
-    for name, value, least in (("chains", chains, 1), ("draws", draws, 4), ("warmup", warmup, 20), ("seed", seed, 0), ("cores", cores, 1)):
+    for name, value, least in (
+        ("chains", chains, 1),
+        ("draws", draws, 4),
+        ("warmup", warmup, 20),
+        ("seed", seed, 0),
+        ("cores", cores, 1),
+    ):
         if value is not None:
             check_count(name, value, least)
     seed = int(np.random.default_rng().integers(2**31) if seed is None else seed)

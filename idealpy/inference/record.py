@@ -60,7 +60,9 @@ def data_of(fit: xr.DataTree) -> Votes:
     stored = fit["constant_data"]
     arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f.name != "state"}
     cells = Cells(state=fit["observed_data"]["vote"].to_numpy(), **arrays)
-    about = {key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()}
+    about: dict[str, Any] = {
+        key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()
+    }
     return Votes(Parts(cells, _unpack_table(stored["person_table"]), _unpack_table(stored["item_table"]), **about))
 
 
@@ -100,13 +102,21 @@ def _data_groups(votes: Votes) -> dict[str, xr.Dataset]:
     about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", "persons", "items")}
     observed = xr.Dataset({"vote": ("cell", arrays.pop("state"))})
     constant = {f"cell_{name}": ("cell", values) for name, values in arrays.items()}
-    constant |= {"person_table": ("person_byte", _pack_table(parts.persons)), "item_table": ("item_byte", _pack_table(parts.items))}
-    return {"observed_data": observed, "constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)})}
+    constant |= {
+        "person_table": ("person_byte", _pack_table(parts.persons)),
+        "item_table": ("item_byte", _pack_table(parts.items)),
+    }
+    return {
+        "observed_data": observed,
+        "constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)}),
+    }
 
 
 def _pack_table(table: pd.DataFrame) -> np.ndarray:
     """A table as Parquet bytes, which keep the dates, categories and missing values that netCDF would not."""
-    mixed = [c for c in table if pd.api.types.infer_dtype(table[c]) in ("mixed", "mixed-integer", "unknown-array", "complex")]
+    mixed = [
+        c for c in table if pd.api.types.infer_dtype(table[c]) in ("mixed", "mixed-integer", "unknown-array", "complex")
+    ]
     banded = [c for c in table if isinstance(getattr(table[c].dtype, "categories", None), pd.IntervalIndex)]
     table = table.astype(dict.fromkeys(mixed, str)).assign(**{c: table[c].cat.rename_categories(str) for c in banded})
     return np.frombuffer(table.to_parquet(), dtype=np.uint8)

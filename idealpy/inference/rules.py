@@ -70,7 +70,11 @@ class Anchors:
 
     def __post_init__(self) -> None:
         values = list(self.positions.values())
-        if len(values) != 2 or len(set(values)) != 2 or not all(isinstance(v, Real) and math.isfinite(v) for v in values):
+        if (
+            len(values) != 2
+            or len(set(values)) != 2
+            or not all(isinstance(v, Real) and math.isfinite(v) for v in values)
+        ):
             raise IdentificationError('Anchors takes two persons at two different values, as in {"A": -1, "B": 1}.')
 
     def weights(self, design: Design) -> np.ndarray:
@@ -99,7 +103,7 @@ type Rules = Rule | Sequence[Rule] | None
 
 def checked_rules(rules: Rules, design: Design) -> list[Rule]:
     """The rules as a list, once every name in them is known to exist."""
-    listed = [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
+    listed: list[Any] = [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
     for rule in listed:
         if not isinstance(rule, Polarity | Anchors):
             raise IdentificationError(f"A rule is ip.Polarity(...) or ip.Anchors(...), not {rule!r}.")

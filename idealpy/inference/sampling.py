@@ -47,6 +47,9 @@ def sample(
         have = table.sizes["draw"]
         shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
         if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
+            statistics["mode"] = np.zeros((chains, have), dtype=np.int8)
+            for k, members in enumerate(verdict.modes):
+                statistics["mode"][list(members)] = k
             return kept, statistics, verdict
         wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
 

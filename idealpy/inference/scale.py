@@ -8,7 +8,7 @@ from idealpy.models.rescaling import Rescaling
 
 
 def standard_scale(design: Design, draws: Draws) -> Rescaling:
-    """The change to the standard scale, oriented by the data alone. Its result does not depend on the draws' own scale."""
+    """The change to the standard scale, oriented by the data alone, from whatever scale the draws are on."""
     x = draws["ideal_point"]
     shift = x.mean(axis=1)
     centred = x - shift[:, None]

@@ -26,7 +26,9 @@ def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
                 os.fsync(file.fileno())
             partial.replace(target)
     except OSError as error:
-        raise StorageError(f"Could not save to {path}: {error.strerror}. Any earlier file there is untouched.") from error
+        raise StorageError(
+            f"Could not save to {path}: {error.strerror}. Any earlier file there is untouched."
+        ) from error
 
 
 def load(path: str | PathLike[str]) -> xr.DataTree:

@@ -93,7 +93,7 @@ class Model(ABC):
 
     @abstractmethod
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Problem:
-        """Check the data, resolve the defaults and drop what tells nothing; or rebuild the problem behind a posterior."""
+        """Check the data, resolve the defaults and drop what tells nothing; or rebuild a posterior's problem."""
 
 
 def to_json(description: object) -> str:

@@ -68,7 +68,10 @@ class Design(Problem):
 
     @classmethod
     def of_posterior(cls, model: "VoteModel", data: Votes, posterior: xr.Dataset) -> Self:
-        kept = data.persons.index.isin(posterior["person"].values), data.items.index.isin(posterior["item"].values)
+        kept = (
+            data.persons.index.isin(posterior["person"].values),
+            data.items.index.isin(posterior["item"].values),
+        )
         return cls(model, data, *kept)
 
     @cached_property
@@ -138,7 +141,12 @@ class Design(Problem):
         return {name: draws[name] if dims else draws[name].ravel() for name, dims in self.variables.items()}
 
     def label(self, draws: Draws, chains: int) -> xr.Dataset:
-        posterior = xr.Dataset(coords={"person": self.votes.persons.index.to_numpy(str), "item": self.votes.items.index.to_numpy(str)})
+        posterior = xr.Dataset(
+            coords={
+                "person": self.votes.persons.index.to_numpy(str),
+                "item": self.votes.items.index.to_numpy(str),
+            }
+        )
         for name, values in draws.items():
             dims = ["person" if dim == "row" else dim for dim in self.variables[name]]
             posterior[name] = ("chain", "draw", *dims), values.reshape(chains, -1, *values.shape[1:])

@@ -14,7 +14,7 @@ from idealpy.models.design import Design, Where
 from idealpy.models.links import log_cdf
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
-from idealpy.models.rough import Events
+from idealpy.models.rough import Events, RoughFit
 from idealpy.models.vote_model import VoteModel
 
 
@@ -63,12 +63,23 @@ class Hurdle(VoteModel):
         inputs.add_raw("absence", design.n_items, self.dims + 1)
         inputs.data |= {
             "absent": design.table(np.where(design.voted, -1, 1)),
+            "absence_drift": self._drift(design, rough) * self.propensity,
             "propensity": int(self.propensity),
             "propensity_estimate": rough.shift_estimate(),
             "propensity_precision": rough.shift_precision,
         }
         inputs.add_raw("propensity", design.n_persons * self.propensity)
         inputs.start["propensity_sd"] = np.full(int(self.propensity), rough.shift_sd)
+
+    def _drift(self, design: Design, rough: RoughFit) -> np.ndarray:
+        """The map from the items' raw parameters to a common move that only the priors resist."""
+        axes = rough.item_scaling(1)[1].transpose(1, 2, 0)
+        pull = np.linalg.inv(axes).transpose(2, 1, 0).reshape(self.dims + 1, -1)
+        line = np.column_stack([rough.x, -np.ones(len(rough.x))])
+        sds = [design.priors["absence_discrimination"].sd] * self.dims + [design.priors["absence_difficulty"].sd]
+        resistance = line.T @ line / rough.shift_sd**2 + np.diag(design.n_items / np.square(sds))
+        own_step = _inverse_root(pull @ pull.T)
+        return (_inverse_root(resistance) - own_step) @ own_step @ pull
 
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         away = design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")[..., None]
@@ -92,3 +103,8 @@ class Hurdle(VoteModel):
 
     def ignoring_nonresponse(self) -> VoteModel:
         return Binary(link=self.link, priors={name: self.all_priors()[name] for name in Binary().default_priors()})
+
+
+def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors / np.sqrt(values) @ vectors.T

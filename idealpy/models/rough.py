@@ -49,14 +49,16 @@ class Gaussians:
 class RoughFit:
     """Persons are vectors (x, -1, shift) and items (slope, intercept, 0 or 1), so that eta is their product."""
 
-    def __init__(
-        self, side: PersonSide, scores: np.ndarray, n_items: int, events: Sequence[Events], link: str
-    ) -> None:
+    def __init__(self, side: PersonSide, scores: np.ndarray, n_items: int, events: Sequence[Events], link: str) -> None:
         self.side, self.events, self.steepness = side, events, LOGISTIC_SLOPE[link]
         self.x = scores[side.row_person] * side.prior.sd + side.prior.mean
         self.x_variance = np.full_like(self.x, 0.05 * side.prior.sd**2)
         self.x_curvature = np.zeros_like(self.x)
-        self.shift, self.shift_precision, self.shift_sd = np.zeros(side.n_persons), np.full(side.n_persons, 99.0), 1.0
+        self.shift, self.shift_precision, self.shift_sd = (
+            np.zeros(side.n_persons),
+            np.full(side.n_persons, 99.0),
+            1.0,
+        )
         width = side.dims + 2
         self.items = [Gaussians(np.zeros((n_items, width)), np.zeros((n_items, width, width))) for _ in events]
         for block, items in zip(events, self.items, strict=True):
@@ -80,7 +82,9 @@ class RoughFit:
     def _persons(self) -> Gaussians:
         owner, ones = self.side.row_person, np.ones(len(self.x))
         variance = np.column_stack([self.x_variance, 0 * ones, 1 / (self.shift_precision + self.shift_sd**-2)[owner]])
-        return Gaussians(np.column_stack([self.x, -ones, self.shift[owner]]), variance[:, None] * np.eye(len(variance.T)))
+        return Gaussians(
+            np.column_stack([self.x, -ones, self.shift[owner]]), variance[:, None] * np.eye(len(variance.T))
+        )
 
     def _derivatives(
         self, block: Events, persons: Gaussians, items: Gaussians, *, for_items: bool
@@ -114,7 +118,10 @@ class RoughFit:
 
     def _improve_persons(self) -> None:
         persons, dims = self._persons(), self.side.dims
-        parts = [self._derivatives(b, persons, items, for_items=False) for b, items in zip(self.events, self.items, strict=True)]
+        parts = [
+            self._derivatives(b, persons, items, for_items=False)
+            for b, items in zip(self.events, self.items, strict=True)
+        ]
         gradient = np.sum([part[0] for part in parts], axis=0)
         curvature = np.sum([part[1].diagonal(axis1=1, axis2=2) for part in parts], axis=0)
         self.x_curvature = curvature[:, :dims]
@@ -131,9 +138,14 @@ class RoughFit:
     def _rescale(self) -> None:
         """Shift, turn and stretch the ideal points as the priors prefer, leaving every eta as it is."""
         side, dims = self.side, self.side.dims
-        sloped = [(b.slope_prior, b.intercept_prior, q) for b, q in zip(self.events, self.items, strict=True) if b.slope_prior]
+        sloped = [
+            (b.slope_prior, b.intercept_prior, q) for b, q in zip(self.events, self.items, strict=True) if b.slope_prior
+        ]
         per_row = side.n_persons / side.n_rows / side.prior.sd**2
-        stiffness, pull = np.eye(dims) * per_row * side.n_rows, per_row * (self.x - side.prior.mean).sum(axis=0)
+        stiffness, pull = (
+            np.eye(dims) * per_row * side.n_rows,
+            per_row * (self.x - side.prior.mean).sum(axis=0),
+        )
         slope_size = np.zeros((dims, dims))
         for slope_prior, intercept_prior, items in sloped:
             slope, intercept = items.mean[:, :dims], items.mean[:, dims] - intercept_prior.mean

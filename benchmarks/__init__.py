@@ -1,0 +1,1 @@
+"""Timings beside other programs. See docs/speed.md."""

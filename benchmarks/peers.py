@@ -1,0 +1,95 @@
+"""Run other programs on a design, a chain on each core, and score everyone by one measure."""
+
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import arviz as az
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from idealpy.engine.processes import available_cores
+
+HERE = Path(__file__).parent
+
+
+def smallest_ess(draws):
+    """The smallest bulk ESS in an array (chain, draw, ...), by ArviZ."""
+    values = draws.reshape(*draws.shape[:2], -1)
+    return float(az.ess(az.from_dict({"posterior": {"x": values}}))["x"].min())
+
+
+def identified(x):
+    """Ideal points (chain, draw, row, dimension), whitened and turned onto their mean."""
+    flat = x.reshape(-1, *x.shape[2:])
+    white = np.linalg.svd(flat - flat.mean(axis=1, keepdims=True), full_matrices=False)[0] * np.sqrt(x.shape[2])
+    reference = white[-1]
+    for _ in range(3):
+        turned = np.array([draw @ orthogonal_procrustes(draw, reference)[0] for draw in white])
+        reference = turned.mean(axis=0)
+    return turned.reshape(x.shape)
+
+
+def outcome_matrix(design):
+    matrix = np.full((design.n_persons, design.n_items), -1)
+    matrix[design.person, design.item] = design.outcome
+    return matrix
+
+
+def run_chains(command, folder, suffix=""):
+    """Run `command(seed, output)` once on each core, each held to its own, and return the outputs."""
+    outputs = [folder / f"chain{k}{suffix}" for k in range(available_cores())]
+    processes = [
+        subprocess.Popen(
+            ["taskset", "-c", str(core), *map(str, command(seed, output))],
+            cwd=HERE.parent,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+        )
+        for seed, (core, output) in enumerate(zip(sorted(os.sched_getaffinity(0)), outputs, strict=True), 1)
+    ]
+    if any([process.wait() for process in processes]):  # noqa: C419 - wait for all of them
+        raise RuntimeError("A peer failed.")
+    return outputs
+
+
+def numpyro_draws(job):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "job").write_bytes(pickle.dumps(job))
+        command = [sys.executable, "-m", "benchmarks.numpyro_chain", folder / "job"]
+        chains = [dict(np.load(path)) for path in run_chains(lambda *rest: [*command, *rest], folder, ".npz")]
+    return np.array([chain["draws"] for chain in chains]), max(float(chain["seconds"]) for chain in chains)
+
+
+def numpyro(design, warmup=1000, draws=1000):
+    """Identified ideal points and seconds."""
+    model = design.model
+    data = model.prior_data() | {
+        "outcome": outcome_matrix(design),
+        "categories": design.n_categories,
+        "probit": model.link == "probit",
+    }
+    x, seconds = numpyro_draws(
+        {"model": model.name, "data": data, "keep": "ideal_point", "warmup": warmup, "draws": draws}
+    )
+    return identified(x), seconds
+
+
+def r_draws(script, matrix, *arguments):
+    """Each chain's draws as one flat array, and seconds."""
+    with TemporaryDirectory() as name:
+        votes = Path(name) / "votes.csv"
+        np.savetxt(votes, matrix, fmt="%d", delimiter=",")
+        outputs = run_chains(lambda *rest: ["Rscript", HERE / script, votes, *rest, *arguments], Path(name))
+        chains = np.array([np.fromfile(path) for path in outputs])
+    return chains[:, 1:], chains[:, 0].max()
+
+
+def pscl(design, warmup=2000, draws=20_000):
+    dims = design.model.dims
+    flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, draws)
+    return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds

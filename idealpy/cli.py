@@ -1,0 +1,88 @@
+"""The `idealpy` command."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+import idealpy as ip
+from idealpy.errors import IdealpyError
+
+NOT_CONVERGED = 3
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        return options.run(options)
+    except (IdealpyError, OSError) as error:
+        print(f"idealpy: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("idealpy: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="idealpy", description=ip.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="command")
+    fit = commands.add_parser("fit", help="fit a model, and write the fit, its tables and a plot")
+    fit.set_defaults(run=_fit)
+    fit.add_argument("file", nargs="?", type=Path, help="a Voteview votes file (default: the 109th Senate)")
+    fit.add_argument("--members", type=Path, help="Voteview's members file (default: the one beside FILE)")
+    fit.add_argument("--rollcalls", type=Path, help="Voteview's rollcalls file (default: the one beside FILE)")
+    fit.add_argument("--model", default="hurdle", help="the model's name (default: hurdle)")
+    fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write in")
+    fit.add_argument("--seed", type=int)
+    fit.add_argument("--draws", type=int, help="draws a chain (default: until converged)")
+    commands.add_parser("doctor", help="report the toolchain and the cache").set_defaults(run=_doctor)
+    return parser
+
+
+def _fit(options: argparse.Namespace) -> int:
+    import warnings
+
+    import matplotlib.pyplot as plt
+
+    from idealpy.analysis.export import to_csv
+
+    plt.switch_backend("agg")
+    votes = _read(options)
+    print(votes)
+    options.out.mkdir(parents=True, exist_ok=True)
+    with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
+        fit = ip.fit(votes, options.model, draws=options.draws, seed=options.seed)
+    ip.save(fit, options.out / "fit.nc")
+    verdict = ip.diagnose(fit)
+    for problem in verdict.problems:
+        print(f"- {problem}")
+    table = ip.ideal_points(fit)
+    to_csv(table, options.out / "ideal_points.csv")
+    to_csv(ip.item_parameters(fit), options.out / "items.csv")
+    ip.plot.ideal_points(fit)
+    plt.savefig(options.out / "ideal_points.png", dpi=150)
+    for end, rows in (("Lowest", table.nsmallest(3, "estimate")), ("Highest", table.nlargest(3, "estimate"))):
+        print(f"{end}: " + "; ".join(f"{row.person} {row.estimate:+.2f}" for row in rows.itertuples()))
+    print(f"Wrote fit.nc, ideal_points.csv, items.csv and ideal_points.png in {options.out}.")
+    return 0 if verdict.ok else NOT_CONVERGED
+
+
+def _read(options: argparse.Namespace) -> "ip.Votes":
+    if options.file is None:
+        return ip.example_votes()
+    members = options.members or _beside(options.file, "members")
+    return ip.read_voteview(options.file, members, options.rollcalls or _beside(options.file, "rollcalls"))
+
+
+def _beside(votes: Path, kind: str) -> Path | None:
+    """Voteview's S114_members.csv for its S114_votes.csv, if it is there."""
+    stem = re.match(r"(.*)votes\.", votes.name)
+    candidates = [votes.with_name(f"{stem[1]}{kind}.csv{ending}") for ending in ("", ".gz")] if stem else []
+    return next(filter(Path.exists, candidates), None)
+
+
+def _doctor(options: argparse.Namespace) -> int:
+    from idealpy.engine.doctor import report
+
+    print(report())
+    return 0

@@ -1,0 +1,56 @@
+"""Figures with a row for each person."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.axes import Axes
+
+from idealpy.analysis import persons
+from idealpy.plot import style
+
+MOST_NAMES = 130  # beyond this many rows, only a spread of persons is named
+_ROW_INCHES = 0.125
+
+
+def ideal_points(fit: xr.DataTree, *, prob: float = 0.9, ax: Axes | None = None) -> Axes:
+    """Each person's ideal point and interval, in order, coloured by party."""
+    table = persons.ideal_points(fit, prob)
+    ax = caterpillar(table, *style.party_styles(table), ax=ax)
+    ax.set_xlabel(f"Ideal point (mean and {prob:.0%} interval)")
+    return ax
+
+
+def caterpillar(
+    table: pd.DataFrame,
+    group: np.ndarray,
+    styles: dict[str, tuple[str, str]],
+    ax: Axes | None,
+    name: str = "person",
+) -> Axes:
+    """Draw the columns estimate, lower and upper, a row each, naming as many rows as there is room for."""
+    count = len(table)
+    ax = style.axes(ax, 7.5, 1.2 + _ROW_INCHES * max(count, 12) if count <= MOST_NAMES else 10)
+    order = np.argsort(table["estimate"].to_numpy(), kind="stable")
+    table, group, row = table.iloc[order], group[order], np.arange(count)
+    crowded = count > MOST_NAMES
+    for label, (colour, marker) in styles.items():
+        mine = group == label
+        ax.hlines(
+            row[mine],
+            table["lower"][mine],
+            table["upper"][mine],
+            color=colour,
+            lw=0.6 if crowded else 1.2,
+            alpha=0.6,
+        )
+        ax.plot(table["estimate"][mine], row[mine], marker, color=colour, markersize=1.8 if crowded else 3.5)
+    room = int((ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi) / (0.2 if crowded else 0.098))
+    named = row if count <= room else np.linspace(0, count - 1, min(max(room, 2), count // 2 + 1)).round().astype(int)
+    ax.set_yticks(named, [style.text(label) for label in table[name].iloc[named]], fontsize=7)
+    ax.set_ylim(-1 - count / 200, count + count / 200)
+    if len(named) < count:
+        ax.set_ylabel(f"{count:,} in order, {len(named)} named")
+    ax.grid(color="0.93", linewidth=0.6)
+    ax.tick_params(axis="y", length=2)
+    style.legend(ax, styles)
+    return ax

@@ -1,0 +1,57 @@
+"""Data and Stan calls that several test files use."""
+
+import json
+import subprocess
+import warnings
+
+import numpy as np
+import pandas as pd
+from cmdstanpy import CmdStanModel
+from scipy.special import expit
+
+import idealpy as ip
+from idealpy.engine.build import executable
+from idealpy.engine.progress import Progress
+from idealpy.engine.runs import read_table, split_variables
+
+
+def chamber(n_persons=24, n_items=70, seed=0, abstain=0.0, blank=0.03):
+    """Two parties voting by the logit hurdle model, and their true ideal points."""
+    rng = np.random.default_rng(seed)
+    x = np.linspace(-1.6, 1.6, n_persons)
+    chance = expit(np.outer(x, rng.choice([-1, 1], n_items) * rng.uniform(1, 3, n_items)) - rng.normal(size=n_items))
+    cells = np.where(rng.random(chance.shape) < chance, "yea", "nay").astype(object)
+    cells[rng.random(chance.shape) < abstain] = "abstain"
+    cells[rng.random(chance.shape) < expit(-2 + rng.normal(size=(n_persons, 1)))] = "absent"
+    cells[rng.random(chance.shape) < blank] = None
+    frame = pd.DataFrame(cells, [f"P{i:02}" for i in range(n_persons)], [f"V{j}" for j in range(n_items)])
+    return ip.Votes.from_wide(frame.assign(party=np.where(x < 0.3, "Left", "Right")), party="party"), x
+
+
+def quick_fit(data, model, **options):
+    """A short run, for tests of what a fit holds rather than of its accuracy."""
+    with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
+        return ip.fit(data, model, **{"seed": 1, "chains": 2, "draws": 100, "progress": False} | options)
+
+
+def stan_point(problem, data, start, folder):
+    """Stan's variables at a starting point, and its log density there in terms of those variables."""
+    program = executable(problem.model.name, Progress(False))
+    for name, values in (("data", data), ("start", start)):
+        (folder / f"{name}.json").write_text(json.dumps(values, default=lambda array: array.tolist()))
+    command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
+    command += " sample num_samples=1 algorithm=fixed_param"
+    subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
+    draws = split_variables(*read_table(folder / "point.csv", 1, problem.variables))
+    density = CmdStanModel(exe_file=program).log_prob(
+        str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
+    )
+    assert np.isfinite(density.to_numpy()).all(), "the gradient is not finite"
+    return problem.from_stan(draws, np.random.default_rng(0)), density["lp__"][0]
+
+
+def mc_error(variable):
+    """The Monte Carlo error of a posterior mean, by ArviZ."""
+    import arviz as az
+
+    return az.mcse(variable.to_dataset(name="value"))["value"].to_numpy()

@@ -1,0 +1,87 @@
+"""Stan, the package's NumPy and a plain reference agree; identification changes no probability."""
+
+import re
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import reference
+from support import chamber, stan_point
+
+import idealpy as ip
+from idealpy.engine.build import STAN_FOLDER, translation
+from idealpy.engine.progress import Progress
+from idealpy.engine.toolchain import ensure_toolchain
+from idealpy.models.rescaling import Rescaling
+
+MODELS = [
+    ip.Binary(priors={"discrimination": ip.Normal(0.3, 1.5), "ideal_point": ip.Normal(0.2, 1.3)}),
+    ip.Hurdle(abstain="ignore"),
+    ip.Hurdle(abstain="absent", propensity=False),
+]
+every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+both_links = pytest.mark.parametrize("link", ["logit", "probit"])
+
+
+def bound(model, link, dense=True):
+    design = replace(model, link=link).bind(chamber(9, 12, abstain=0.15)[0])
+    design.dense = dense
+    return design
+
+
+def check_density(design, points):
+    """Stan drops constants, so compare the differences between points."""
+    stan, plain = [], []
+    for draws, density in points:
+        one = {name: values[0] for name, values in draws.items()}
+        log_probabilities = design.model.log_probabilities(draws, design, slice(None))[0]
+        likelihood = reference.log_likelihood(design, one)
+        np.testing.assert_allclose(np.exp(log_probabilities).sum(axis=1), 1, rtol=1e-10)
+        assert log_probabilities[np.arange(len(design.outcome)), design.outcome].sum() == pytest.approx(likelihood)
+        stan.append(density)
+        plain.append(likelihood + reference.log_prior(design, one))
+    np.testing.assert_allclose(np.diff(stan), np.diff(plain), rtol=1e-9, atol=1e-7)
+
+
+@every_model
+@both_links
+@pytest.mark.parametrize("dense", [True, False], ids=["dense", "sparse"])
+def test_log_density_matches_the_reference_far_into_the_tails(model, link, dense, tmp_path):
+    design = bound(model, link, dense)
+    inputs, rng = design.stan_inputs(), np.random.default_rng(1)
+    points = [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(2)]
+    reach = {"logit": 300, "probit": 30}[link]
+    for name in {"item_centre", "absence_centre"} & set(inputs.data):
+        inputs.data[name] = np.zeros_like(inputs.data[name])
+        inputs.data[name][:, -1] = np.linspace(-reach, reach, design.n_items)
+    points.append(stan_point(design, inputs.data, inputs.start, tmp_path))
+    assert np.abs(design.predictor(points[-1][0], slice(None))).max() == pytest.approx(reach)
+    check_density(design, points)
+
+
+def check_rescaling(design, draws):
+    rng, dims = np.random.default_rng(2), design.model.dims
+    change = Rescaling(rng.normal(size=(1, dims)), rng.normal(size=(1, dims, dims)) - np.eye(dims))
+    moved = design.model.rescale(draws, change, design)
+    assert not np.allclose(moved["ideal_point"], draws["ideal_point"])
+    before, after = (design.model.log_probabilities(d, design, slice(None)) for d in (draws, moved))
+    np.testing.assert_allclose(after, before, rtol=1e-8, atol=1e-9)
+
+
+@every_model
+@both_links
+def test_rescaling_changes_no_probability(model, link, tmp_path):
+    design = bound(model, link)
+    inputs = design.stan_inputs()
+    check_rescaling(design, stan_point(design, inputs.data, inputs.jittered(np.random.default_rng(1)), tmp_path)[0])
+
+
+@pytest.mark.parametrize("program", sorted(path.stem for path in STAN_FOLDER.glob("*.stan")))
+def test_tables_of_cells_keep_the_fast_memory_layout(program, tmp_path):
+    command = translation(program, ensure_toolchain(Progress(False)), tmp_path / "model.cpp")
+    report = subprocess.run([*command, "--debug-mem-patterns"], capture_output=True, text=True, check=True).stdout
+    layouts = dict(re.findall(r"(\w+): (SoA|AoS)$", report, re.MULTILINE))
+    large = {name: layout for name, layout in layouts.items() if re.search("predictor|log_lik", name)}
+    assert set(large.values()) == {"SoA"}, large
+    assert "log_inv_logit" not in (tmp_path / "model.cpp").read_text()
