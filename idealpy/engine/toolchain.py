@@ -123,4 +123,7 @@ def _install() -> None:
             loop.call_soon_threadsafe(task.cancel)
     loop.close()
     shutil.rmtree(packages, ignore_errors=True)
+    # The compiler's specs name its own folder, unquoted, which breaks linking if that has a space.
+    for specs in _prefix().glob("lib/gcc/*/*/specs"):
+        specs.write_text(specs.read_text().replace(str(_prefix()), str(_prefix()).replace(" ", "\\ ")))
     (_prefix() / "complete").touch()
