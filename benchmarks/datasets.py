@@ -22,3 +22,31 @@ def european_parliament():
         info=["MEPNAME", "MS", "NP"],
         codes={"yea": [1], "nay": [2], "abstain": [3], "absent": [0, 4], "ineligible": [5]},
     )
+
+
+def bundestag():
+    frame = pd.read_csv(DATA / "bundestag/term20.csv.gz")
+    votes = ip.Votes.from_long(frame, person="Bezeichnung", item="item", vote="vote", party="Fraktion/Gruppe")
+    return votes.rename(parties={"DIE LINKE.": "Die Linke"})
+
+
+def brazil_2003():
+    frame = pd.read_csv(DATA / "brazil_chamber/brvotes2003-leaders.csv")
+    whips = frame["name"].str.startswith("zz.")
+    codes = {"yea": [1], "nay": [2], "abstain": [3], "absent": [4, 5]}
+    votes = ip.Votes.from_wide(frame[~whips], person="id", party="party", info=["name", "state"], codes=codes)
+    lines = frame[whips].filter(like="vote.").set_axis(frame["name"][whips].str.removeprefix("zz."))
+    codes = {"yea": [1], "nay": [2], "withhold": [5], "free": [3, 4]}
+    return votes.with_party_lines(lines.drop(["GOV", "MINORIA"]), codes)
+
+
+def lecture_ratings():
+    frame = pd.read_csv(DATA / "ratings/insteval.csv.gz")
+    return ip.Votes.from_long(frame, person="s", item="d", vote="y", levels=[1, 2, 3, 4, 5])
+
+
+def simulated_ratings():
+    """The size of Kubinec's coffee reviews."""
+    priors = {"discrimination": ip.Normal(0, 1), "difficulty": ip.Normal(0, 1), "log_gap_mean": ip.Normal(0, 0.1)}
+    model = ip.Ordinal(priors=priors | {"log_gap_sd": ip.Normal(0.3, 0.05)})
+    return ip.simulate(model, persons=11_269, items=429, levels=5, observations=50_000, seed=1).data

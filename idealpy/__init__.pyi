@@ -1,6 +1,7 @@
 from . import plot as plot
 from .analysis.items import item_parameters as item_parameters
 from .analysis.persons import ideal_points as ideal_points
+from .analysis.pointwise import log_likelihood as log_likelihood
 from .data.example import example_votes as example_votes
 from .data.votes import Votes as Votes
 from .data.voteview import read_voteview as read_voteview
@@ -11,6 +12,7 @@ from .errors import IdealpyError as IdealpyError
 from .errors import IdentificationError as IdentificationError
 from .errors import ModelError as ModelError
 from .errors import StorageError as StorageError
+from .inference.batches import fit_many as fit_many
 from .inference.diagnostics import diagnose as diagnose
 from .inference.fitting import fit as fit
 from .inference.identification import identify as identify
@@ -21,6 +23,14 @@ from .inference.rules import Anchors as Anchors
 from .inference.rules import Polarity as Polarity
 from .inference.storage import load as load
 from .inference.storage import save as save
+from .models.alienation import Alienation as Alienation
 from .models.binary import Binary as Binary
+from .models.competing_principals import CompetingPrincipals as CompetingPrincipals
 from .models.hurdle import Hurdle as Hurdle
+from .models.indifference import Indifference as Indifference
+from .models.ordinal import Ordinal as Ordinal
 from .models.priors import Normal as Normal
+from .models.priors import PositiveNormal as PositiveNormal
+from .models.priors import Uniform as Uniform
+from .simulation.recovery import recovery as recovery
+from .simulation.simulate import simulate as simulate

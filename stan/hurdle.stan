@@ -1,11 +1,13 @@
 // The hurdle model (Kubinec 2018). A person first shows up or not,
 //   P(absent) = F(absence_discrimination * ideal_point - absence_difficulty + absence_propensity),
-// and if present votes as in the binary model.
+// and if present votes as in the binary or the ordinal model.
 functions {
   #include functions/votes.stan
+  #include functions/ordered.stan
 }
 data {
   #include sides/data.stan
+  #include cutpoints/data.stan
   matrix[height, width] absent;      // +1 absent, -1 present, 0 ineligible
   int<lower=0, upper=1> propensity;
 
@@ -21,13 +23,15 @@ data {
 }
 parameters {
   #include sides/parameters.stan
+  #include cutpoints/parameters.stan
   matrix[n_items, n_dims + 1] absence_raw;
   vector[propensity * n_persons] propensity_raw;
   array[propensity] real<lower=0> propensity_sd;
 }
 transformed parameters {
-  // Declares ideal_point, discrimination and difficulty.
+  // These declare ideal_point, discrimination and difficulty; and cutpoint.
   #include sides/transformed.stan
+  #include cutpoints/transformed.stan
   matrix[n_items, n_dims] absence_discrimination;
   vector[n_items] absence_difficulty;
   vector[n_persons] absence_propensity = rep_vector(0, n_persons);
@@ -48,6 +52,7 @@ model {
   to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
   to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
+  #include cutpoints/prior.stan
   to_vector(absence_discrimination) ~ normal(absence_discrimination_prior[1], absence_discrimination_prior[2]);
   absence_difficulty ~ normal(absence_difficulty_prior[1], absence_difficulty_prior[2]);
   if (propensity) {
@@ -57,5 +62,10 @@ model {
 
   target += binary_log_lik(absent, shifted_predictor(ideal_point, absence_discrimination, absence_difficulty,
                                                      absence_propensity[row_person], cell_row, cell_item), probit);
-  target += binary_log_lik(vote, predictor(ideal_point, discrimination, difficulty, cell_row, cell_item), probit);
+  if (n_gaps == 0) {
+    target += binary_log_lik(vote, predictor(ideal_point, discrimination, difficulty, cell_row, cell_item), probit);
+  } else {
+    target += ordered_log_lik(vote, ideal_point, discrimination, difficulty, cutpoint,
+                              cell_row, cell_item, inner_row, inner_item, inner_cut, probit);
+  }
 }

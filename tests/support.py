@@ -14,6 +14,8 @@ from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import read_table, split_variables
 
+MILD = {"difficulty": ip.Normal(0, 1)}  # simulated items then divide the chamber
+
 
 def chamber(n_persons=24, n_items=70, seed=0, abstain=0.0, blank=0.03):
     """Two parties voting by the logit hurdle model, and their true ideal points."""

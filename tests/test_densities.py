@@ -5,9 +5,10 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
-from support import chamber, stan_point
+from support import MILD, chamber, stan_point
 
 import idealpy as ip
 from idealpy.engine.build import STAN_FOLDER, translation
@@ -19,13 +20,26 @@ MODELS = [
     ip.Binary(priors={"discrimination": ip.Normal(0.3, 1.5), "ideal_point": ip.Normal(0.2, 1.3)}),
     ip.Hurdle(abstain="ignore"),
     ip.Hurdle(abstain="absent", propensity=False),
+    ip.Hurdle(abstain="middle"),
+    ip.Ordinal(),
+    ip.Ordinal(cutpoints="shared"),
+    ip.Indifference(),
+    ip.Indifference(propensity=False, nonresponse="abstain"),
+    ip.Alienation(),
+    ip.Alienation(propensity=False, priors={"alienation_curvature": ip.PositiveNormal(1, 3.16)}),
+    ip.CompetingPrincipals(),
+    ip.CompetingPrincipals(lines="majority", propensity=False, priors={"agreement": ip.PositiveNormal(0, 2)}),
 ]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
 both_links = pytest.mark.parametrize("link", ["logit", "probit"])
 
 
 def bound(model, link, dense=True):
-    design = replace(model, link=link).bind(chamber(9, 12, abstain=0.15)[0])
+    votes = chamber(9, 12, abstain=0.15)[0]
+    lines = pd.DataFrame(
+        np.resize(["yea", "nay", "free", "withhold", "nay"], (2, 12)), ["Left", "Right"], votes.items.index
+    )
+    design = replace(model, link=link).bind(votes.with_party_lines(lines))
     design.dense = dense
     return design
 
@@ -60,6 +74,17 @@ def test_log_density_matches_the_reference_far_into_the_tails(model, link, dense
     check_density(design, points)
 
 
+@both_links
+@pytest.mark.parametrize("model", [ip.Ordinal(), ip.Ordinal(cutpoints="shared"), ip.Hurdle()])
+@pytest.mark.parametrize("observations", [None, 90], ids=["dense", "sparse"])
+def test_log_density_of_ratings(model, link, observations, tmp_path):
+    made = ip.simulate(replace(model, priors=MILD), persons=20, items=20, levels=5, observations=observations, seed=2)
+    design = replace(model, link=link).bind(made.data)
+    assert design.dense == (observations is None)
+    inputs, rng = design.stan_inputs(), np.random.default_rng(1)
+    check_density(design, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)])
+
+
 def check_rescaling(design, draws):
     rng, dims = np.random.default_rng(2), design.model.dims
     change = Rescaling(rng.normal(size=(1, dims)), rng.normal(size=(1, dims, dims)) - np.eye(dims))
@@ -84,4 +109,4 @@ def test_tables_of_cells_keep_the_fast_memory_layout(program, tmp_path):
     layouts = dict(re.findall(r"(\w+): (SoA|AoS)$", report, re.MULTILINE))
     large = {name: layout for name, layout in layouts.items() if re.search("predictor|log_lik", name)}
     assert set(large.values()) == {"SoA"}, large
-    assert "log_inv_logit" not in (tmp_path / "model.cpp").read_text()
+    assert not re.search(r"sum\(\s*stan::math::log_inv_logit", (tmp_path / "model.cpp").read_text())

@@ -14,8 +14,11 @@ def item_parameters(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     table = {"item": design.votes.items.index}
     for name, dims in design.variables.items():
         if dims[:1] == ("item",):
-            for column, values in summarise(draws[name], prob).items():
-                table[name if column == "estimate" else f"{name}_{column}"] = values
+            by_part = draws[name].reshape(-1, design.n_items, draws[name][0, 0].size)
+            for k in range(by_part.shape[2]):
+                label = f"{name}_{k + 1}" if by_part.shape[2] > 1 else name
+                for column, values in summarise(by_part[..., k], prob).items():
+                    table[label if column == "estimate" else f"{label}_{column}"] = values
     cells = design.votes.cells
     for state, label in [*reversed(list(enumerate(design.votes.levels))), (ABSENT, "absent")]:
         table[f"n_{label}"] = np.bincount(cells.item[cells.state == state], minlength=design.n_items)

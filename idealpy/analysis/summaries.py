@@ -6,13 +6,19 @@ import xarray as xr
 
 from idealpy.errors import ModelError
 from idealpy.inference.diagnostics import require_one_mode
-from idealpy.inference.record import unpack_votes
-from idealpy.models.base import Draws
+from idealpy.inference.record import unpack, unpack_votes
+from idealpy.models.base import Draws, Problem
 from idealpy.models.design import Design
 
 
+def pooled_draws(fit: xr.DataTree) -> tuple[Problem, Draws]:
+    """A fit's problem and draws, provided that it makes sense to pool its chains."""
+    problem, draws = unpack(fit)
+    require_one_mode(fit)
+    return problem, draws
+
+
 def vote_draws(fit: xr.DataTree) -> tuple[Design, Draws]:
-    """A vote model's design and draws, provided that it makes sense to pool its chains."""
     design, draws = unpack_votes(fit)
     require_one_mode(fit)
     return design, draws

@@ -1,7 +1,7 @@
 """The records of who did what on which item. A cell with no record is ineligible."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
@@ -20,16 +20,19 @@ class Cells:
     item: np.ndarray
     state: np.ndarray
     party: np.ndarray
+    line: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))  # see party_lines.py
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            getattr(self, field.name).flags.writeable = False
+        if len(self.line) != len(self.state):
+            object.__setattr__(self, "line", np.zeros(len(self.state), np.int8))
+        for values in self.arrays().values():
+            values.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.state)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def take(self, which: np.ndarray) -> Self:
         return type(self)(**{name: values[which] for name, values in self.arrays().items()})

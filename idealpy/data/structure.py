@@ -60,18 +60,24 @@ def principal_scores(votes: Votes, count: int) -> tuple[np.ndarray, np.ndarray]:
     values = (cells.state - item_mean[cells.item]) / evidence[cells.person]
     matrix = scipy.sparse.csr_array((values, (cells.person, cells.item)), shape=votes.shape)
     if min(votes.shape) <= count + 20:
-        left, size, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
+        left, size, _ = np.linalg.svd(matrix.toarray(), full_matrices=False)
     else:
-        left, size, right = svds(matrix, count, rng=np.random.default_rng(0))
+        left, size, _ = svds(matrix, count, rng=np.random.default_rng(0))
     order = np.argsort(-size)[:count]
     scores, share = np.zeros((n_persons, count)), np.zeros(count)
     for k, component in enumerate(order):
-        score = left[:, component] / evidence
-        score = (score - score.mean()) / (score.std() or 1.0)
-        rates_higher = right[component].sum() if votes.is_ratings and k == 0 else 0.0
-        scores[:, k] = score * np.sign(round(rates_higher, 6) or _side(votes, score, evidence))
+        score = _standard(left[:, component] / evidence)
+        scores[:, k] = score * np.sign(_side(votes, score, evidence))
         share[k] = size[component] ** 2 / (matrix.data @ matrix.data or 1.0)
+    if votes.is_ratings:
+        # In sparse ratings the leading component can be noise, while generosity is usually the main thing.
+        generosity = _standard(matrix.sum(axis=1))
+        scores[:, 0] = _standard(generosity + np.copysign(1, generosity @ scores[:, 0]) * scores[:, 0])
     return scores, share
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (values.std() or 1.0)
 
 
 def _side(votes: Votes, score: np.ndarray, evidence: np.ndarray) -> float:

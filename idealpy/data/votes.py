@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from idealpy.data import frames
+from idealpy.data import frames, party_lines
 from idealpy.data.cells import Cells, renumber
 from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
 from idealpy.data.frames import Parts
@@ -197,6 +197,22 @@ class Votes:
     def with_items(self, frame: pd.DataFrame) -> Self:
         """Add columns to `items`, matching rows by an id column, an `item` column or the index."""
         return type(self)(replace(self._parts, items=join(self._parts.items, self._parts.item_ids, frame)))
+
+    def with_party_lines(
+        self, frame: pd.DataFrame | None = None, codes: Codes | None = None, *, leaders: Mapping | None = None
+    ) -> Self:
+        """Record what each party told its members to do: yea, nay, withhold or free.
+
+        Give a `frame` with a row for each party and a column for each item, or `leaders={party: person}`.
+        A party, item or cell left out is a free vote.
+        """
+        if frame is not None and leaders is None:
+            line = party_lines.from_table(self._parts, frame, codes)
+        elif frame is None and leaders:
+            line = party_lines.from_leaders(self._parts, leaders)
+        else:
+            raise DataError("Give either a table of parties by items, or leaders={party: person}.")
+        return type(self)(replace(self._parts, cells=replace(self.cells, line=line)))
 
     def __eq__(self, other: object) -> bool:
         """Whether both record the same votes and parties, in whatever order."""

@@ -9,12 +9,12 @@ import xarray as xr
 from idealpy.errors import ModelError, listing
 from idealpy.inference.mixing import rhat_and_ess
 from idealpy.inference.record import unpack
-from idealpy.inference.scale import standardise
+from idealpy.inference.scale import standardised
 from idealpy.models.base import Draws, Problem
-from idealpy.models.design import Design
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
+TYPICAL_DISAGREEMENT, LARGEST_DISAGREEMENT = 0.5, 3.0  # posterior sds between the runs of an approximation
 MODE_GAP = 4.0  # sds between two chains' means, beyond which they are in different modes
 _FEWEST_FOR_MODES = 50  # draws a chain; with fewer, slow mixing looks the same
 
@@ -27,6 +27,7 @@ class Diagnosis:
     summary: str
     table: pd.DataFrame
     modes: tuple[tuple[int, ...], ...] = ()
+    approximate: bool = False
 
     @property
     def ok(self) -> bool:
@@ -44,9 +45,11 @@ class Diagnosis:
 def diagnose(fit: xr.DataTree) -> Diagnosis:
     """Judge a fit by its standardised ideal points and its global parameters."""
     problem, draws = unpack(fit)
-    if isinstance(problem, Design):
-        draws = standardise(problem, draws)  # an anchored person is a constant
-    return judge(problem, draws, fit["sample_stats"].to_dataset())
+    draws = standardised(problem, draws)  # an anchored person is a constant
+    statistics = fit["sample_stats"].to_dataset()
+    if fit.attrs["method"] == "nuts":
+        return judge(problem, draws, statistics)
+    return judge_approximation(problem, draws, statistics, fit.attrs["method"], fit.attrs["trouble"])
 
 
 def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
@@ -80,6 +83,29 @@ def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
         f"{len(chains)} chains of {values.shape[1]:,} draws."
     )
     return Diagnosis(tuple(problems), summary, table, modes)
+
+
+def judge_approximation(
+    problem: Problem, draws: Draws, statistics: xr.Dataset, method: str, trouble: str | None
+) -> Diagnosis:
+    """An approximation's draws are independent, so R-hat and ESS say nothing. Its runs must agree instead."""
+    runs = statistics["chain"].to_numpy()
+    names, values = monitored_draws(problem, draws, len(runs))
+    # The variance between the runs' means, less what the number of draws alone would cause.
+    between = values.mean(axis=1).var(axis=0, ddof=1) if len(runs) > 1 else 0.0
+    gap = np.sqrt((between / values.var(axis=1).mean(axis=0) - 1 / values.shape[1]).clip(0))
+    table = pd.DataFrame({"disagreement": gap}, index=names)
+    problems = [trouble] if trouble else []
+    if not (np.sqrt(np.mean(gap**2)) <= TYPICAL_DISAGREEMENT and gap.max() <= LARGEST_DISAGREEMENT):
+        shown = listing((f"{name} {value:.1f}" for name, value in table["disagreement"].nlargest(4).items()), 4)
+        problems.append(f"Independent runs disagree, by this many posterior sds: {shown}.")
+    if problems:
+        problems[-1] += ' Use method="nuts".'
+    summary = (
+        f"approximate ({method}), so check with NUTS before you publish intervals. "
+        f"{len(runs)} runs differ by at most {gap.max():.2f} sds."
+    )
+    return Diagnosis(tuple(problems), summary, table, approximate=True)
 
 
 def require_one_mode(fit: xr.DataTree) -> None:

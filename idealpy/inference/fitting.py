@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 from idealpy.engine.processes import available_cores
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import open_runner
-from idealpy.errors import ConvergenceWarning, IdentificationError, check_count, check_option
+from idealpy.errors import ConvergenceWarning, IdentificationError, ModelError, check_count, check_option
 from idealpy.inference import identification
+from idealpy.inference.approximating import approximate
 from idealpy.inference.record import assemble
 from idealpy.inference.rules import Rules, checked_rules
 from idealpy.inference.sampling import sample
@@ -32,15 +33,22 @@ def fit(
     warmup: int | None = None,
     seed: int | None = None,
     cores: int | None = None,
+    full_rank: bool = False,
     progress: bool = True,
 ) -> xr.DataTree:
     """Fit a model, and return ArviZ data that also holds the votes and the model.
 
-    `draws` and `warmup` count iterations of each chain. With `draws=None`, sampling goes on until the
-    fit has converged or 20,000 draws in all are spent. A fit that has not converged warns.
+    `method` is "nuts", or an approximation: "advi" (mean-field, or `full_rank=True`), "pathfinder" or "laplace",
+    for which `chains` counts independent runs. `draws` and `warmup` count iterations of each chain.
+    With `draws=None`, sampling goes on until the fit has converged or 20,000 draws in all are spent.
+    A fit that has not converged warns.
     The same `seed` gives the same draws on the same machine, whatever the number of `cores`.
     """
-    check_option("method", method, ("nuts",))
+    check_option("method", method, ("nuts", "advi", "pathfinder", "laplace"))
+    if full_rank and method != "advi":
+        raise ModelError('full_rank=True goes with method="advi".')
+    if warmup and method != "nuts":
+        raise ModelError('warmup= goes with method="nuts".')
     for name, value, least in (
         ("chains", chains, 1),
         ("draws", draws, 4),
@@ -59,10 +67,18 @@ def fit(
         inputs = problem.stan_inputs()
         rng = np.random.default_rng(seed)
         with open_runner(problem.model.name, inputs.data, rng, cores or available_cores(), display) as runner:
-            values, statistics, verdict = sample(problem, inputs, runner, chains, draws, warmup)
-        result = assemble(problem, values, statistics, chains, method=method, seed=str(seed))
+            if method == "nuts":
+                found = sample(problem, inputs, runner, chains, draws, warmup)
+            else:
+                found = approximate(problem, inputs, runner, method, chains, draws, full_rank)
+        verdict = found.verdict
+        found.statistics["mode"] = np.zeros(found.statistics["lp"].shape, dtype=np.int8)
+        for k, members in enumerate(verdict.modes):
+            found.statistics["mode"][list(members)] = k
+        attributes = found.attributes | {"method": method, "seed": str(seed), "converged": int(verdict.ok)}
+        result = assemble(problem, found.draws, found.statistics, chains, **attributes)
         if isinstance(problem, Design):
-            phrases = identification.describe_automatic(problem, values["ideal_point"])
+            phrases = identification.describe_automatic(problem, found.draws["ideal_point"])
             result.attrs["identification"] = identification.join_phrases(phrases)
     if not verdict.ok:
         warnings.warn(str(verdict), ConvergenceWarning, stacklevel=2)

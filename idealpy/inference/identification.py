@@ -6,7 +6,7 @@ import xarray as xr
 
 from idealpy.inference.record import unpack_votes, with_draws
 from idealpy.inference.rules import Anchors, Rules, checked_rules
-from idealpy.inference.scale import conventional_pole, standardise
+from idealpy.inference.scale import conventional_pole, standardised
 from idealpy.models.design import Design
 from idealpy.models.rescaling import Rescaling
 
@@ -18,7 +18,7 @@ def identify(fit: xr.DataTree, rule: Rules = None) -> xr.DataTree:
     """
     design, draws = unpack_votes(fit)
     rules = checked_rules(rule, design)
-    draws = standardise(design, draws)
+    draws = standardised(design, draws)
     count, _, dims = draws["ideal_point"].shape
     phrases = describe_automatic(design, draws["ideal_point"])
     slope, intercept = np.ones((count, dims)), np.zeros((count, dims))

@@ -1,6 +1,7 @@
 """Sampling by NUTS until the draws are good enough."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
@@ -8,9 +9,8 @@ import xarray as xr
 from idealpy.engine.nuts import Nuts
 from idealpy.engine.runs import Runner
 from idealpy.inference.diagnostics import MAX_RHAT, MIN_ESS, Diagnosis, judge
-from idealpy.inference.scale import standardise
+from idealpy.inference.scale import standardised
 from idealpy.models.base import Draws, Problem, StanInputs
-from idealpy.models.design import Design
 
 WARMUP = 100
 FIRST_DRAWS = 2000  # over all chains
@@ -18,10 +18,20 @@ MAX_DRAWS = 20_000  # over all chains
 RESTARTS = 3  # with ever shorter steps, after divergences
 
 
+@dataclass(frozen=True)
+class Result:
+    """Standardised draws, statistics of shape (chain, draw), the verdict, and what else the fit should record."""
+
+    draws: Draws
+    statistics: Draws
+    verdict: Diagnosis
+    attributes: dict[str, str | int]
+
+
 def sample(
     problem: Problem, inputs: StanInputs, runner: Runner, chains: int, draws: int | None, warmup: int | None
-) -> tuple[Draws, Draws, Diagnosis]:
-    """Standardised draws, their statistics and the verdict. With `draws=None`, go on until converged."""
+) -> Result:
+    """With `draws=None`, go on until converged."""
     progress = runner.progress
     sampler = Nuts(runner, [inputs.jittered(runner.rng) for _ in range(chains)], problem.variables)
     warmup = warmup or WARMUP
@@ -38,23 +48,19 @@ def sample(
             sampler.step_size *= 0.6
             restarts += 1
             continue
-        kept = _extend(kept, _prepare(problem, new, runner.rng), chains)
+        kept = _extend(kept, as_posterior(problem, new, runner.rng), chains)
         statistics = {name: np.hstack([statistics.get(name, v[:, :0]), v]) for name, v in new_statistics.items()}
-        if isinstance(problem, Design):
-            kept = standardise(problem, kept)
+        kept = standardised(problem, kept)
         table = xr.Dataset({name: (("chain", "draw"), values) for name, values in statistics.items()})
         verdict = judge(problem, kept, table)
         have = table.sizes["draw"]
         shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
         if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
-            statistics["mode"] = np.zeros((chains, have), dtype=np.int8)
-            for k, members in enumerate(verdict.modes):
-                statistics["mode"][list(members)] = k
-            return kept, statistics, verdict
+            return Result(kept, statistics, verdict, {})
         wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
 
 
-def _prepare(problem: Problem, draws: Draws, rng: np.random.Generator) -> Draws:
+def as_posterior(problem: Problem, draws: Draws, rng: np.random.Generator) -> Draws:
     return problem.from_stan({name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}, rng)
 
 

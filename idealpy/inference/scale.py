@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idealpy.models.base import Draws
+from idealpy.models.base import Draws, Problem
 from idealpy.models.design import Design
 from idealpy.models.rescaling import Rescaling
 
@@ -10,21 +10,34 @@ from idealpy.models.rescaling import Rescaling
 def standard_scale(design: Design, draws: Draws) -> Rescaling:
     """The change to the standard scale, oriented by the data alone, from whatever scale the draws are on."""
     x = draws["ideal_point"]
+    white = whitening(x)
+    points = white.points(x)
+    reference = points[0]
+    for _ in range(4):
+        turn = procrustes(points, reference)
+        reference = (points @ turn).mean(axis=0)
+    return Rescaling(white.shift, white.matrix @ turn * _orientation(design, reference))
+
+
+def standardised(problem: Problem, draws: Draws) -> Draws:
+    """The draws on the standard scale. Only vote models have a scale to settle."""
+    if not isinstance(problem, Design):
+        return draws
+    return problem.model.rescale(draws, standard_scale(problem, draws), problem)
+
+
+def whitening(x: np.ndarray) -> Rescaling:
+    """The change that gives each draw mean 0, sd 1 and uncorrelated dimensions."""
     shift = x.mean(axis=1)
     centred = x - shift[:, None]
     variance, axes = np.linalg.eigh(centred.mT @ centred / x.shape[1])
-    whitening = axes / np.sqrt(variance)[:, None]
-    white = centred @ whitening
-    reference = white[0]
-    for _ in range(4):
-        turn = procrustes(white, reference)
-        reference = (white @ turn).mean(axis=0)
-    signs = _orientation(design, reference)
-    return Rescaling(shift, whitening @ turn * signs)
+    return Rescaling(shift, axes / np.sqrt(variance)[:, None])
 
 
-def standardise(design: Design, draws: Draws) -> Draws:
-    return design.model.rescale(draws, standard_scale(design, draws), design)
+def matching(x: np.ndarray, target: np.ndarray) -> Rescaling:
+    """The change that standardises each draw of x and turns it nearest to the target."""
+    white = whitening(x)
+    return Rescaling(white.shift, white.matrix @ procrustes(white.points(x), target))
 
 
 def procrustes(points: np.ndarray, target: np.ndarray) -> np.ndarray:

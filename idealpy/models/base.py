@@ -10,15 +10,19 @@ import numpy as np
 import xarray as xr
 
 from idealpy.errors import ModelError, check_option
+from idealpy.models.priors import PositiveNormal
 
 type Draws = dict[str, np.ndarray]
 """Each variable's values, the first axis running over draws."""
+
+type Where = slice | np.ndarray
 
 
 @dataclass
 class StanInputs:
     data: dict[str, Any] = field(default_factory=dict)
     start: dict[str, np.ndarray] = field(default_factory=dict)
+    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)  # that a start must keep within
 
     def add_raw(self, name: str, *shape: int) -> None:
         """Declare a parameter that Stan's own scaling makes nearly standard normal."""
@@ -26,11 +30,12 @@ class StanInputs:
 
     def jittered(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """A start about one posterior sd from the centre in every direction, so that R-hat means something."""
-        noise = {name: rng.normal(size=np.shape(value)) for name, value in self.start.items()}
-        return {
-            name: value + noise[name] if name.endswith("_raw") else value * np.exp(0.03 * noise[name].clip(-2, 2))
-            for name, value in self.start.items()
-        }
+        start = {}
+        for name, value in self.start.items():
+            noise = rng.normal(size=np.shape(value))
+            moved = value + noise if name.endswith("_raw") else value * np.exp(0.03 * noise)
+            start[name] = np.clip(moved, *self.bounds.get(name, (-np.inf, np.inf)))
+        return start
 
 
 class Problem(ABC):
@@ -64,6 +69,22 @@ class Problem(ABC):
     @abstractmethod
     def unlabel(self, posterior: xr.Dataset) -> Draws: ...
 
+    @property
+    @abstractmethod
+    def n_observations(self) -> int: ...
+
+    @abstractmethod
+    def log_likelihood(self, draws: Draws, where: Where) -> np.ndarray:
+        """Of shape (draw, observation)."""
+
+    @abstractmethod
+    def replicate(self, draws: Draws, where: Where, rng: np.random.Generator) -> np.ndarray:
+        """New outcomes for the observations, one set for each draw."""
+
+    @abstractmethod
+    def label_observations(self, values: np.ndarray) -> xr.Dataset:
+        """An array (chain, draw, observation, ...) as an ArviZ group."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Model(ABC):
@@ -72,12 +93,15 @@ class Model(ABC):
     priors: Mapping[str, Any] | None = None
 
     name: ClassVar[str]
+    may_be_positive: ClassVar[tuple[str, ...]] = ()  # the priors that can be a PositiveNormal
 
     def __post_init__(self) -> None:
         defaults = self.default_priors()
         for name, prior in (self.priors or {}).items():
             check_option("A key of priors", name, defaults)
-            if not isinstance(prior, type(defaults[name])):
+            if type(prior) is not type(defaults[name]) and not (
+                name in self.may_be_positive and isinstance(prior, PositiveNormal)
+            ):
                 raise ModelError(f"The prior for {name} must be like ip.{defaults[name]!r}, not {prior!r}.")
         object.__setattr__(self, "priors", dict(self.priors) if self.priors else None)
 

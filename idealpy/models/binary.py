@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from idealpy.models.base import Draws, StanInputs
-from idealpy.models.design import Design, Where
+from idealpy.models.base import Draws, StanInputs, Where
+from idealpy.models.design import Design
 from idealpy.models.vote_model import VoteModel
 
 

@@ -4,13 +4,17 @@ import json
 from typing import Any
 
 from idealpy.errors import ModelError, check_option
+from idealpy.models.alienation import Alienation
 from idealpy.models.base import Model
 from idealpy.models.binary import Binary
+from idealpy.models.competing_principals import CompetingPrincipals
 from idealpy.models.hurdle import Hurdle
-from idealpy.models.priors import Normal
+from idealpy.models.indifference import Indifference
+from idealpy.models.ordinal import Ordinal
+from idealpy.models.priors import Normal, PositiveNormal, Uniform
 
-VOTE_MODELS = {model.name: model for model in (Binary, Hurdle)}
-_CLASSES: dict[str, Any] = {part.__name__: part for part in (*VOTE_MODELS.values(), Normal)}
+VOTE_MODELS = {model.name: model for model in (Binary, Ordinal, Hurdle, Indifference, Alienation, CompetingPrincipals)}
+_CLASSES: dict[str, Any] = {part.__name__: part for part in (*VOTE_MODELS.values(), Normal, PositiveNormal, Uniform)}
 
 
 def as_model(model: Model | str) -> Model:

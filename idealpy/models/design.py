@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import xarray as xr
 
+from idealpy.data.codes import ABSENT
 from idealpy.data.structure import divided_items, principal_scores, require_common_scale
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError
-from idealpy.models.base import Draws, Problem, StanInputs
+from idealpy.models.base import Draws, Problem, StanInputs, Where
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
 
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
 
 IGNORED = -1
 DENSE_ABOVE = 0.3  # the share of cells filled at which whole-matrix arithmetic wins
-
-type Where = slice | np.ndarray
 
 
 class Design(Problem):
@@ -31,7 +31,7 @@ class Design(Problem):
     def __init__(self, model: "VoteModel", data: Votes, persons: Any = None, items: Any = None) -> None:
         self.model, self.data = model, data
         self.notes, self.dropped = [], []
-        self.votes = data.select(persons=persons, items=items)
+        self.votes = model.annotate(data).select(persons=persons, items=items)
         self.n_persons, self.n_items = self.votes.shape
         self.n_categories = len(model.categories(data))
         self.priors = model.all_priors()
@@ -105,6 +105,10 @@ class Design(Problem):
         table[self.row, self.item] = values
         return table
 
+    def place(self) -> np.ndarray:
+        """Each cell's position in Stan's table of cells, read column by column."""
+        return self.item.astype(np.int64) * self.side.n_rows + self.row if self.dense else np.arange(len(self.row))
+
     def vote_events(self) -> Events:
         cast = self.voted
         priors = self.priors["discrimination"], self.priors["difficulty"]
@@ -113,10 +117,19 @@ class Design(Problem):
     def add_sides(self, inputs: StanInputs, events: Sequence[Events]) -> RoughFit:
         """Fit the events roughly, the votes first, and add what every Stan program takes."""
         rough = RoughFit(self.side, self.scores, self.n_items, events, self.model.link)
+        self.add_rough(inputs, rough)
+        return rough
+
+    def add_rough(self, inputs: StanInputs, rough: RoughFit) -> None:
         self.side.add_inputs(inputs, rough.x, rough.x_curvature)
         inputs.data["item_centre"], inputs.data["item_axes"] = rough.item_scaling(0)
         inputs.add_raw("item", self.n_items, self.model.dims + 1)
-        return rough
+
+    def draw_items(self, slope: str, intercept: str, rng: np.random.Generator) -> Draws:
+        return {
+            slope: self.priors[slope].draw(rng, (1, self.n_items, self.model.dims)),
+            intercept: self.priors[intercept].draw(rng, (1, self.n_items)),
+        }
 
     def stan_inputs(self) -> StanInputs:
         vote = self.table((self.outcome == self.n_categories - 1).astype(np.int8) - (self.outcome == 0))
@@ -136,26 +149,54 @@ class Design(Problem):
         return inputs
 
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
-        draws = self.model.from_stan(draws, self)
+        draws = self.model.derived(self.model.from_stan(draws, self), self)
         # Stan has no optional scalars, and gives arrays of one instead.
         return {name: draws[name] if dims else draws[name].ravel() for name, dims in self.variables.items()}
 
     def label(self, draws: Draws, chains: int) -> xr.Dataset:
-        posterior = xr.Dataset(
-            coords={
-                "person": self.votes.persons.index.to_numpy(str),
-                "item": self.votes.items.index.to_numpy(str),
-            }
-        )
+        coordinates = self.model.coordinates() | {
+            "person": self.votes.persons.index,
+            "item": self.votes.items.index,
+            "cut": [f"{low}|{high}" for low, high in pairwise(self.votes.levels)],
+        }
+        posterior = xr.Dataset()
         for name, values in draws.items():
             dims = ["person" if dim == "row" else dim for dim in self.variables[name]]
             posterior[name] = ("chain", "draw", *dims), values.reshape(chains, -1, *values.shape[1:])
-        return posterior.squeeze("dimension", drop=True)
+        used = {dim: np.array(labels, dtype=str) for dim, labels in coordinates.items() if dim in posterior.dims}
+        return posterior.assign_coords(used).squeeze("dimension", drop=True)
 
     def unlabel(self, posterior: xr.Dataset) -> Draws:
-        draws = {}
-        for name, dims in self.variables.items():
-            values = posterior[name].to_numpy()
-            values = values.reshape(-1, *values.shape[2:])
-            draws[name] = values[..., None] if "dimension" in dims else values
-        return draws
+        return {name: self.unlabel_variable(name, posterior[name]) for name in self.variables}
+
+    def unlabel_variable(self, name: str, variable: xr.DataArray) -> np.ndarray:
+        for dim, labels in (("person", self.votes.persons.index), ("item", self.votes.items.index)):
+            if dim in variable.dims and not labels.equals(variable.get_index(dim)):
+                variable = variable.sel({dim: labels.to_numpy(str)})
+        values = variable.to_numpy().reshape(-1, *variable.shape[2:])
+        return values[..., None] if "dimension" in self.variables[name] else values
+
+    @property
+    def n_observations(self) -> int:
+        return len(self.outcome)
+
+    def log_likelihood(self, draws: Draws, where: Where) -> np.ndarray:
+        outcome = self.outcome[where]
+        return self.model.log_probabilities(draws, self, where)[:, np.arange(len(outcome)), outcome]
+
+    def replicate(self, draws: Draws, where: Where, rng: np.random.Generator) -> np.ndarray:
+        below = np.exp(self.model.log_probabilities(draws, self, where)[..., :-1]).cumsum(axis=-1)
+        return (rng.random(below.shape[:2])[..., None] > below).sum(axis=-1, dtype=np.int8)
+
+    def states(self, outcomes: np.ndarray) -> np.ndarray:
+        """Outcomes as states. A non-response is an absence, unless the model counts only abstentions."""
+        silent = min(self.model.nonresponse_states(), default=ABSENT)
+        return np.array([*self.model.categories(self.data), silent], dtype=np.int8)[outcomes]
+
+    def label_observations(self, values: np.ndarray) -> xr.Dataset:
+        labels = {
+            "person": self.votes.persons.index.to_numpy(object)[self.person],
+            "item": self.votes.items.index.to_numpy(object)[self.item],
+        }
+        coordinates = {name: ("observation", column) for name, column in labels.items()}
+        return xr.Dataset({"vote": (("chain", "draw", "observation"), values)}, coordinates)

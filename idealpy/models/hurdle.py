@@ -8,10 +8,13 @@ import numpy as np
 from idealpy.data.codes import ABSENT, ABSTAIN
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
-from idealpy.models.base import Draws, StanInputs
+from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.binary import Binary
-from idealpy.models.design import Design, Where
+from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
+from idealpy.models.design import Design
 from idealpy.models.links import log_cdf
+from idealpy.models.nonresponse import draw_effects, require_nonresponse
+from idealpy.models.ordinal import Ordinal
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events, RoughFit
@@ -20,45 +23,65 @@ from idealpy.models.vote_model import VoteModel
 
 @dataclass(frozen=True, kw_only=True)
 class Hurdle(VoteModel):
+    """P(absent) = F(absence_discrimination * ideal_point - absence_difficulty + absence_propensity).
+
+    Someone who is present votes as in `Binary` or `Ordinal`. `abstain` makes abstentions the "middle" category,
+    counts them as "absent", or will "ignore" them; by default they are ignored if under 1% of the votes cast.
+    `propensity=False` is the paper's form, in which ideology must explain every absence.
+    """
+
     abstain: str | None = None
     propensity: bool = True
+    cutpoints: str = "item"
 
     name = "hurdle"
 
     def __post_init__(self) -> None:
-        check_option("abstain", self.abstain, (None, "absent", "ignore"))
+        check_option("abstain", self.abstain, (None, "middle", "absent", "ignore"))
+        check_option("cutpoints", self.cutpoints, KINDS)
         super().__post_init__()
 
     def default_priors(self) -> dict[str, Any]:
-        return super().default_priors() | {
-            "absence_discrimination": Normal(0, 2),
-            "absence_difficulty": Normal(0, 5),
-            "propensity_sd": Normal(0, 1.5),
-        }
+        absence = {"absence_discrimination": Normal(0, 2), "absence_difficulty": Normal(0, 5)}
+        return super().default_priors() | PRIORS | absence | {"propensity_sd": Normal(0, 1.5)}
 
     def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
-        super().resolve(votes)
+        if votes.is_ratings:
+            if self.abstain not in (None, "middle"):
+                raise ModelError("Ratings have no abstentions. Leave abstain= out.")
+            require_nonresponse(self, votes)
+            return replace(self, abstain="middle"), []
+        require_nonresponse(self, votes)
         counts = votes.counts()
-        if not counts["absent"] and not (self.abstain == "absent" and counts["abstain"]):
-            raise ModelError('These data have no absences to model. Read them with blank="absent", or use ip.Binary().')
+        share = counts["abstain"] / max(1, counts[["yea", "nay", "abstain"]].sum())
+        if self.abstain == "middle" and not share:
+            raise ModelError('These data have no abstentions to put in the middle. Use abstain="ignore".')
         if self.abstain:
             return self, []
-        if counts["abstain"] >= 0.01 * counts[["yea", "nay", "abstain"]].sum():
-            raise ModelError('Abstentions are common here. Choose abstain="absent" or abstain="ignore".')
-        return replace(self, abstain="ignore"), ['abstain="ignore": abstentions are under 1% of the votes cast.']
+        chosen = "ignore" if share < 0.01 else "middle"
+        return replace(self, abstain=chosen), [f'abstain="{chosen}": {share:.1%} of the votes cast are abstentions.']
+
+    def for_simulation(self, template: Votes) -> Self:
+        return replace(self, abstain="middle" if template.is_ratings else self.abstain or "ignore")
+
+    def categories(self, votes: Votes) -> tuple[int, ...]:
+        return tuple(range(len(votes.levels))) if self.abstain == "middle" else super().categories(votes)
 
     def nonresponse_states(self) -> tuple[int, ...]:
         return (ABSENT, ABSTAIN) if self.abstain == "absent" else (ABSENT,)
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
-        variables = super().variables(design)
+        variables = super().variables(design) | Cutpoints(design, self.cutpoints).variables()
         variables |= {"absence_discrimination": ("item", "dimension"), "absence_difficulty": ("item",)}
         return variables | ({"absence_propensity": ("person",), "propensity_sd": ()} if self.propensity else {})
+
+    def from_stan(self, draws: Draws, design: Design) -> Draws:
+        return Cutpoints(design, self.cutpoints).from_stan(draws)
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         priors = design.priors["absence_discrimination"], design.priors["absence_difficulty"]
         absences = Events(design.row, design.item, ~design.voted, *priors, shifted=self.propensity)
-        rough = design.add_sides(inputs, [design.vote_events(), absences])
+        rough = Cutpoints(design, self.cutpoints).add_inputs(inputs, absences)
         inputs.data["absence_centre"], inputs.data["absence_axes"] = rough.item_scaling(1)
         inputs.add_raw("absence", design.n_items, self.dims + 1)
         inputs.data |= {
@@ -85,7 +108,7 @@ class Hurdle(VoteModel):
         away = design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")[..., None]
         if self.propensity:
             away += draws["absence_propensity"][:, design.person[cells], None]
-        votes = self.vote_log_probabilities(draws, design, cells) + log_cdf(-away, self.link)
+        votes = Cutpoints(design, self.cutpoints).log_probabilities(draws, cells) + log_cdf(-away, self.link)
         return np.concatenate([votes, log_cdf(away, self.link)], axis=-1)
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
@@ -101,8 +124,19 @@ class Hurdle(VoteModel):
             slope, intercept = slope + fitted[:, :-1].mT, intercept + fitted[:, -1]
         return draws | {"absence_discrimination": slope, "absence_difficulty": intercept}
 
+    def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
+        draws = super().draw_prior(design, rng) | Cutpoints(design, self.cutpoints).draw_prior(rng)
+        draws |= design.draw_items("absence_discrimination", "absence_difficulty", rng)
+        if self.propensity:
+            draws |= draw_effects("absence_propensity", "propensity_sd", design.n_persons, design, rng)
+        return draws
+
+    def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
+        return draws | {"absence_difficulty": draws["absence_difficulty"] - amount}
+
     def ignoring_nonresponse(self) -> VoteModel:
-        return Binary(link=self.link, priors={name: self.all_priors()[name] for name in Binary().default_priors()})
+        """`Ordinal` if abstentions are the middle category, else `Binary`. `ip.model_of(fit)` knows which they were."""
+        return self.twin(Ordinal, cutpoints=self.cutpoints) if self.abstain == "middle" else self.twin(Binary)
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:

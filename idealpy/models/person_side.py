@@ -3,7 +3,7 @@
 import numpy as np
 
 from idealpy.data.votes import Votes
-from idealpy.models.base import StanInputs
+from idealpy.models.base import Draws, StanInputs
 from idealpy.models.priors import Normal
 
 
@@ -25,6 +25,9 @@ class PersonSide:
     def size(self, x: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, int]:
         """The sum of squares in the prior's exponent, for each dimension, and its number of terms."""
         return ((x - self.prior.mean) ** 2 + variance).sum(axis=0) / self.prior.sd**2, self.n_rows
+
+    def draw_prior(self, rng: np.random.Generator) -> Draws:
+        return {"ideal_point": self.prior.draw(rng, (1, self.n_rows, self.dims))}
 
     def add_inputs(self, inputs: StanInputs, x: np.ndarray, curvature: np.ndarray) -> None:
         inputs.data |= {

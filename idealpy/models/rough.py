@@ -18,7 +18,6 @@ from idealpy.models.priors import Normal
 
 SWEEPS = 12
 _LONGEST_STEP = 2.0
-_NO_SLOPE = Normal(0, 1e-4)
 
 
 @dataclass
@@ -28,11 +27,11 @@ class Events:
     row: np.ndarray
     item: np.ndarray
     happened: np.ndarray
-    slope_prior: Normal | None  # None where ideology plays no part
+    slope_prior: Normal
     intercept_prior: Normal
     shifted: bool = False  # whether each person has a shift of their own
     threshold: np.ndarray | float = 0.0
-    weight: float = 1.0
+    weight: np.ndarray | float = 1.0
 
 
 @dataclass
@@ -65,7 +64,21 @@ class RoughFit:
             items.mean[:, -1] = block.shifted
         self._improve_items()
         self._improve_items()
-        for _ in range(SWEEPS):
+        self._sweep(SWEEPS)
+
+    def refit(self, votes: Events) -> None:
+        """Go on from here with another reading of the first set of events."""
+        self.events = [votes, *self.events[1:]]
+        self._improve_items()
+        self._sweep(SWEEPS // 4)
+
+    def point(self) -> dict[str, np.ndarray]:
+        """The means of the ideal points and of the first set's item parameters, as one draw."""
+        items = self.items[0].mean[None]
+        return {"ideal_point": self.x[None], "discrimination": items[..., :-2], "difficulty": items[..., -2]}
+
+    def _sweep(self, times: int) -> None:
+        for _ in range(times):
             self._improve_persons()
             self._rescale()
             self._improve_items()
@@ -97,17 +110,17 @@ class RoughFit:
         own, other = (items, persons) if for_items else (persons, items)
         where = (block.item, block.row) if for_items else (block.row, block.item)
         shape = len(own.mean), len(other.mean)
-        residual = scipy.sparse.coo_array((block.happened - chance, where), shape)
-        weight = scipy.sparse.coo_array((flatness * chance * (1 - chance), where), shape)
+        residual = scipy.sparse.coo_array((block.weight * (block.happened - chance), where), shape)
+        weight = scipy.sparse.coo_array((block.weight * flatness * chance * (1 - chance), where), shape)
         moments = np.hstack([other.second_moments(), other.covariance.reshape(shape[1], -1)])
         curvature, blur = np.moveaxis((weight @ moments).reshape(shape[0], 2, *own.covariance.shape[1:]), 1, 0)
         gradient = (residual @ other.mean).reshape(own.mean.shape) - np.matvec(blur, own.mean)
-        return self.steepness * block.weight * gradient, self.steepness * block.weight * curvature
+        return self.steepness * gradient, self.steepness * curvature
 
     def _improve_items(self) -> None:
         persons = self._persons()
         for block, items in zip(self.events, self.items, strict=True):
-            priors = [block.slope_prior or _NO_SLOPE] * self.side.dims + [block.intercept_prior]
+            priors = [block.slope_prior] * self.side.dims + [block.intercept_prior]
             centre, precision = np.array([(prior.mean, prior.sd**-2) for prior in priors]).T
             gradient, curvature = self._derivatives(block, persons, items, for_items=True)
             covariance = np.linalg.inv(curvature[:, :-1, :-1] + np.diag(precision))
@@ -138,9 +151,7 @@ class RoughFit:
     def _rescale(self) -> None:
         """Shift, turn and stretch the ideal points as the priors prefer, leaving every eta as it is."""
         side, dims = self.side, self.side.dims
-        sloped = [
-            (b.slope_prior, b.intercept_prior, q) for b, q in zip(self.events, self.items, strict=True) if b.slope_prior
-        ]
+        sloped = [(b.slope_prior, b.intercept_prior, q) for b, q in zip(self.events, self.items, strict=True)]
         per_row = side.n_persons / side.n_rows / side.prior.sd**2
         stiffness, pull = (
             np.eye(dims) * per_row * side.n_rows,

@@ -1,7 +1,7 @@
 """What the vote models share: a person side, an item side and a link."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,8 +10,8 @@ import xarray as xr
 from idealpy.data.codes import NAY, YEA
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
-from idealpy.models.base import Draws, Model, StanInputs
-from idealpy.models.design import IGNORED, Design, Where
+from idealpy.models.base import Draws, Model, StanInputs, Where
+from idealpy.models.design import IGNORED, Design
 from idealpy.models.links import LINKS, log_cdf
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
@@ -46,6 +46,20 @@ class VoteModel(Model):
             raise ModelError(f"{type(self).__name__} is for yeas and nays. For ratings use ip.Ordinal().")
         return self, []
 
+    def for_simulation(self, template: Votes) -> Self:
+        """This model with its open choices made, where there are no data to make them by."""
+        if template.is_ratings and len(self.categories(template)) < len(template.levels):
+            raise ModelError(f"{type(self).__name__} makes yeas and nays. For ratings use ip.Ordinal().")
+        return self
+
+    def annotate(self, votes: Votes) -> Votes:
+        """The votes with whatever the model works out for each cell."""
+        return votes
+
+    def coordinates(self) -> dict[str, list[str]]:
+        """The labels along the model's own dimensions."""
+        return {}
+
     def categories(self, votes: Votes) -> tuple[int, ...]:
         """The states that count as a vote, lowest first."""
         return NAY, YEA
@@ -79,6 +93,10 @@ class VoteModel(Model):
         """Put Stan's output in the shapes that `variables` states."""
         return draws
 
+    def derived(self, draws: Draws, design: Design) -> Draws:
+        """Add the variables that are functions of the others."""
+        return draws
+
     @abstractmethod
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         """The log probability of every outcome, of shape (draw, cell, outcome)."""
@@ -94,6 +112,22 @@ class VoteModel(Model):
     @abstractmethod
     def ignoring_nonresponse(self) -> "VoteModel":
         """This model's vote-only twin: the same link, priors and person side."""
+
+    def twin[Twin: VoteModel](self, kind: type[Twin], **options: Any) -> Twin:
+        """A model of another kind with this one's link, priors and person side."""
+        shared: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(VoteModel)}
+        defaults = kind().default_priors()
+        priors = {name: prior for name, prior in self.all_priors().items() if prior != defaults.get(name, prior)}
+        shared.update(options, priors=priors)
+        return kind(**shared)
+
+    def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
+        """One draw of every parameter from its prior."""
+        return design.side.draw_prior(rng) | design.draw_items("discrimination", "difficulty", rng)
+
+    def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
+        """The draws moved so that non-response rises with `amount`."""
+        return draws
 
     def vote_log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         """The log probabilities of nay and yea for someone who votes."""

@@ -14,3 +14,21 @@ real binary_log_lik(matrix side, matrix eta, int probit) {
   matrix[rows(side), cols(side)] chance = inv_logit(side .* eta);
   return sum(log(chance));
 }
+
+/** F(eta). */
+vector link_chance(vector eta, int probit) {
+  if (probit) {
+    return 0.5 * erfc(-sqrt(0.5) * eta);
+  }
+  return inv_logit(eta);
+}
+
+/**
+ * F(half - eta) - F(-half - eta): the chance of landing within `half` of zero.
+ * It is taken in the lower tail, where the difference does not cancel to nothing.
+ */
+vector link_within(vector eta, vector half, int probit) {
+  vector[rows(eta)] distance = abs(eta);
+  vector[rows(eta)] reach = half;
+  return link_chance(reach - distance, probit) - link_chance(-reach - distance, probit);
+}

@@ -15,7 +15,16 @@ matrix unwhiten(matrix raw, matrix centre, array[] matrix axes) {
  * Scaling by the resulting posterior avoids a funnel whether the data say much or little.
  */
 vector pooled_jacobian(vector raw, real sd, vector estimate, vector precision) {
-  vector[rows(raw)] spread = inv_sqrt(precision + inv_square(sd));
+  vector[rows(raw)] spread = inv_sqrt(precision + rep_vector(inv_square(sd), rows(raw)));
   jacobian += sum(log(spread));
   return (raw + estimate .* precision .* spread) .* spread;
+}
+
+/** A value made positive if `wanted`, by a map that leaves it alone when it is many `spread` above zero. */
+real positive_if_jacobian(real value, real spread, real wanted) {
+  if (wanted == 0) {
+    return value;
+  }
+  jacobian += log_inv_logit(value / spread);
+  return spread * log1p_exp(value / spread);
 }

@@ -1,0 +1,46 @@
+"""A value for each draw and observation, computed when asked for."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import xarray as xr
+
+from idealpy.analysis.summaries import pooled_draws
+from idealpy.errors import ModelError
+from idealpy.models.base import Draws, Problem
+
+MAX_BYTES = 4 * 2**30
+_CHUNK = 1_000_000  # values computed at a time
+
+
+def log_likelihood(fit: xr.DataTree) -> xr.DataTree:
+    """A copy of the fit with ArviZ's `log_likelihood` group: a value for each draw and modelled observation."""
+    problem, draws = pooled_draws(fit)
+    return _with_group(fit, "log_likelihood", problem, draws, lambda where: problem.log_likelihood(draws, where))
+
+
+def chunks(problem: Problem, draws: Draws) -> Iterator[slice]:
+    """Slices of the observations, each small enough to hold for every draw."""
+    size = max(1, _CHUNK // len(next(iter(draws.values()))))
+    return (slice(start, start + size) for start in range(0, problem.n_observations, size))
+
+
+def _with_group(
+    fit: xr.DataTree, group: str, problem: Problem, draws: Draws, compute: Callable[[slice], np.ndarray]
+) -> xr.DataTree:
+    sample = compute(slice(1))
+    shape = (len(sample), problem.n_observations, *sample.shape[2:])
+    needed = sample.nbytes * problem.n_observations
+    if needed > MAX_BYTES:
+        raise ModelError(
+            f"This group would take {needed / 2**30:.1f} GB; the limit is {MAX_BYTES / 2**30:.0f}. Thin the fit first, "
+            f"with fit.isel(draw=slice(None, None, {needed // MAX_BYTES + 1}))."
+        )
+    values = np.empty(shape, sample.dtype)
+    for where in chunks(problem, draws):
+        values[:, where] = compute(where)
+    posterior = fit["posterior"]
+    result = fit.copy()
+    labelled = problem.label_observations(values.reshape(posterior.sizes["chain"], -1, *shape[1:]))
+    result[group] = labelled.assign_coords(chain=posterior["chain"], draw=posterior["draw"])
+    return result

@@ -1,0 +1,64 @@
+"""The ordinal model: nay < abstain < yea, or the levels of a rating."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from idealpy.data.votes import Votes
+from idealpy.errors import ModelError, check_option
+from idealpy.models.base import Draws, StanInputs, Where
+from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
+from idealpy.models.design import Design
+from idealpy.models.vote_model import VoteModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ordinal(VoteModel):
+    """P(response above level k) = F(discrimination * ideal_point - difficulty - cutpoint[k]). Absences are ignored.
+
+    `cutpoints="item"` gives each item its own, partly pooled; `"shared"` gives all the same.
+    """
+
+    cutpoints: str = "item"
+    drop_unanimous: bool = True
+
+    name = "ordinal"
+
+    def __post_init__(self) -> None:
+        check_option("cutpoints", self.cutpoints, KINDS)
+        super().__post_init__()
+
+    def default_priors(self) -> dict[str, Any]:
+        return super().default_priors() | PRIORS
+
+    def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
+        if len(votes.levels) < 3:
+            raise ModelError("These ratings have two levels. Read them with codes= as yea and nay, for ip.Binary().")
+        if not votes.is_ratings and not votes.counts()["abstain"]:
+            raise ModelError("Ordinal puts abstentions between nay and yea, and these data have none. Use ip.Binary().")
+        return self, []
+
+    def categories(self, votes: Votes) -> tuple[int, ...]:
+        return tuple(range(len(votes.levels)))
+
+    def keeps_unanimous(self) -> bool:
+        return not self.drop_unanimous
+
+    def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
+        return super().variables(design) | Cutpoints(design, self.cutpoints).variables()
+
+    def add_inputs(self, inputs: StanInputs, design: Design) -> None:
+        Cutpoints(design, self.cutpoints).add_inputs(inputs)
+
+    def from_stan(self, draws: Draws, design: Design) -> Draws:
+        return Cutpoints(design, self.cutpoints).from_stan(draws)
+
+    def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        return Cutpoints(design, self.cutpoints).log_probabilities(draws, cells)
+
+    def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
+        return super().draw_prior(design, rng) | Cutpoints(design, self.cutpoints).draw_prior(rng)
+
+    def ignoring_nonresponse(self) -> Self:
+        return self

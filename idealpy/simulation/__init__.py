@@ -1,0 +1,1 @@
+"""Made-up data with its truth; recovery and calibration."""

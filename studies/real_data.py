@@ -1,0 +1,90 @@
+"""Default fits of real data: `python -m studies.real_data [CASE ...]`."""
+
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import idealpy as ip
+from benchmarks import datasets
+
+
+def fitted(data, model, **options):
+    started = time.perf_counter()
+    fit = ip.fit(data, model, progress=False, **{"seed": 1} | options)
+    print(f"  {type(model).__name__}, {time.perf_counter() - started:.0f} s. {ip.diagnose(fit)}", flush=True)
+    return fit
+
+
+def means(*fits):
+    return pd.concat([ip.ideal_points(fit).set_index("person")["estimate"] for fit in fits], axis=1)
+
+
+def placebo():
+    """Make 30% of the Senate's votes absent for reasons that have nothing to do with ideology."""
+    rng, frame = np.random.default_rng(1), datasets.senate().to_frame()
+    odds = -1.1
+    for column, sd in (("person", 1.0), ("item", 0.7)):
+        codes, names = pd.factorize(frame[column])
+        odds = odds + rng.normal(0, sd, len(names))[codes]
+    frame.loc[rng.random(len(frame)) < expit(odds), "vote"] = "absent"
+    votes = ip.Votes.from_long(frame, person="person", item="item", vote="vote", party="party")
+    baselines = {}
+    for model in (ip.Hurdle(), ip.Indifference(), ip.Alienation(), ip.CompetingPrincipals()):
+        baselines[model.link] = baselines.get(model.link) or fitted(votes, model.ignoring_nonresponse())
+        tau = means(baselines[model.link], fitted(votes, model)).corr("kendall").iloc[0, 1]
+        print(f"    Kendall's tau with the vote-only fit: {tau:.3f}", flush=True)
+
+
+def bundestag():
+    for model in (ip.Ordinal(), ip.Hurdle()):
+        fitted(datasets.bundestag(), model)
+
+
+def brazil():
+    fit = fitted(datasets.brazil_2003(), ip.CompetingPrincipals())
+    print({name: round(float(fit.posterior[name].mean()), 3) for name in fit.posterior if "turnout_" in name})
+
+
+def european_hurdle():
+    votes = datasets.european_parliament()
+    fits = fitted(votes, ip.Binary()), fitted(votes, ip.Hurdle(abstain="ignore"))
+    print(f"    correlation: {means(*fits).corr().iloc[0, 1]:.3f}")
+
+
+def european_alienation():
+    fitted(datasets.european_parliament(), ip.Alienation())
+
+
+def european_indifference():
+    fitted(datasets.european_parliament(), ip.Indifference())
+
+
+def approximations():
+    votes = datasets.senate()
+    exact = fitted(votes, ip.Binary(), draws=1000)
+    width = ip.ideal_points(exact).eval("upper - lower")
+    for options in (
+        {"method": "advi"},
+        {"method": "advi", "full_rank": True},
+        {"method": "pathfinder"},
+        {"method": "laplace"},
+    ):
+        fit = fitted(votes, ip.Binary(), **options)
+        both, ratio = means(exact, fit), ip.ideal_points(fit).eval("upper - lower") / width
+        error = (both.iloc[:, 0] - both.iloc[:, 1]).to_numpy() / ip.ideal_points(exact)["sd"]
+        print(
+            f"    {options}: r {both.corr().iloc[0, 1]:.4f}, error in sds: rms {np.sqrt(np.mean(error**2)):.2f}, "
+            f"most {error.abs().max():.2f}; width ratio {ratio.median():.2f} ({ratio.min():.2f} to {ratio.max():.2f})"
+        )
+
+
+CASES = [placebo, bundestag, brazil, european_hurdle, european_alienation, european_indifference, approximations]
+
+if __name__ == "__main__":
+    for case in CASES:
+        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(case.__name__, flush=True)
+            case()
