@@ -50,3 +50,30 @@ def simulated_ratings():
     priors = {"discrimination": ip.Normal(0, 1), "difficulty": ip.Normal(0, 1), "log_gap_mean": ip.Normal(0, 0.1)}
     model = ip.Ordinal(priors=priors | {"log_gap_sd": ip.Normal(0.3, 0.05)})
     return ip.simulate(model, persons=11_269, items=429, levels=5, observations=50_000, seed=1).data
+
+
+def brazil_states():
+    frame = pd.read_csv(DATA / "elections/brazil_states.csv")
+    parts = {"valid": "valid", "invalid": ["blank", "null"], "absent": "absent"}
+    model = ip.Compositional("log(registered) + log(seats) + I(year >= 2002)")
+    return ip.Elections(frame, district="state", election="year", parts=parts), model
+
+
+def french_departments():
+    frame = pd.read_csv(DATA / "elections/france_departments.csv", dtype={"dept": str})
+    parts = {"valid": "valid", "invalid": "blank_null", "absent": None}
+    data = ip.Elections(frame, district="dept", election=["year", "round"], parts=parts, total="registered")
+    return data, ip.Compositional("C(round) + log(registered) + year")
+
+
+def five_parties():
+    priors = {"intercept": ip.Normal(0, 0.7), "coefficient": ip.Normal(0, 0.3), "nu": ip.Gamma(20, 4)}
+    priors |= dict.fromkeys(("error_sd", "election_sd", "district_sd"), ip.HalfT(30, 0.4))
+    formula = "urbanization + growth"
+    made = ip.simulate(ip.Compositional(formula, priors=priors), districts=60, elections=8, parts=5, seed=1)
+    return made.data, ip.Compositional(formula)
+
+
+def many_districts(districts):
+    made = ip.simulate(ip.Compositional.katz(), preset="katz", districts=districts, elections=7, seed=1)
+    return made.data, ip.Compositional("illiteracy + urbanization + feap + growth")

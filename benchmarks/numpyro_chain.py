@@ -10,11 +10,11 @@ import numpy as np
 import numpyro
 from numpyro.infer import NUTS
 
-from benchmarks.twins import TWINS
+from benchmarks import twins
 
 numpyro.enable_x64()
 job = pickle.loads(Path(sys.argv[1]).read_bytes())
-kernel = NUTS(lambda: TWINS[job["model"]](job["data"]))
+kernel = NUTS(lambda: getattr(twins, job["model"])(job["data"]))
 state = kernel.init(jax.random.key(int(sys.argv[2])), job["warmup"], model_args=(), model_kwargs={})
 step = jax.jit(lambda state: kernel.sample(state, (), {})).lower(state).compile()
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,9 @@ import arviz as az
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
+from idealpy.data.party_lines import NAY_LINE, YEA_LINE
 from idealpy.engine.processes import available_cores
+from idealpy.models.competing_principals import situations
 
 HERE = Path(__file__).parent
 
@@ -72,7 +75,10 @@ def numpyro(design, warmup=1000, draws=1000):
         "outcome": outcome_matrix(design),
         "categories": design.n_categories,
         "probit": model.link == "probit",
+        "situation": np.zeros((2, design.n_persons, design.n_items), dtype=int),
     }
+    for side, line in enumerate((NAY_LINE, YEA_LINE)):
+        data["situation"][side, design.person, design.item] = situations(design.cells.line, design.cells.line == line)
     x, seconds = numpyro_draws(
         {"model": model.name, "data": data, "keep": "ideal_point", "warmup": warmup, "draws": draws}
     )
@@ -93,3 +99,66 @@ def pscl(design, warmup=2000, draws=20_000):
     dims = design.model.dims
     flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, draws)
     return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds
+
+
+def numpyro_elections(panel, warmup=1000, draws=1000):
+    """Coefficients on the user's scale, and seconds."""
+    job = {"model": "compositional", "data": panel.stan_inputs().data, "keep": "coefficient"}
+    flat, seconds = numpyro_draws(job | {"warmup": warmup, "draws": draws})
+    return panel.terms.to_standard @ flat.reshape(*flat.shape[:2], panel.n_ratios, -1).mT, seconds
+
+
+def jags(panel, warmup=1000, draws=10_000):
+    """The coefficients of the paper's model, and seconds."""
+    frame = panel.data.frame
+    numbers = frame.select_dtypes("number")
+    centred = numbers - numbers.mean()
+    national = centred.groupby(panel.election.group).first().assign(one=1.0)
+    data = {
+        "n": len(frame),
+        "n_elections": len(national),
+        "n_districts": len(panel.district.labels),
+        "y": panel.y,
+        "election": panel.election.group + 1,
+        "district": panel.district.group + 1,
+        "illiteracy": centred["illiteracy"],
+        "local": centred[["urbanization", "feap", "candidates_per_seat", "electorate"]],
+        "national": national[["one", "ballot", "manipulation", "growth", "inflation"]],
+        "franchising": national["franchising"],
+        "zero": np.zeros(2),
+        "identity2": np.eye(2),
+        "identity4": np.eye(4),
+    }
+
+    def command(seed, output):
+        start, script = Path(f"{output}.R"), Path(f"{output}.cmd")
+        start.write_text(f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {seed}\n')
+        lines = [
+            f'model in "{HERE / "katz.jags"}"',
+            f'data in "{folder / "data.R"}"',
+            "compile",
+            f'parameters in "{start}"',
+        ]
+        lines += [
+            "initialize",
+            f"update {warmup}",
+            "monitor slope",
+            "monitor level",
+            "monitor cross",
+            f"update {draws}",
+        ]
+        script.write_text("\n".join([*lines, f'coda *, stem("{output}")', ""]))
+        return ["jags", script]
+
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "data.R").write_text("".join(f"{key} <- {_as_r(np.asarray(value))}\n" for key, value in data.items()))
+        started = time.perf_counter()
+        outputs = run_chains(command, folder)
+        seconds = time.perf_counter() - started
+        return np.array([np.loadtxt(f"{path}chain1.txt", usecols=1).reshape(-1, draws).T for path in outputs]), seconds
+
+
+def _as_r(array):
+    values = f"c({', '.join(map(repr, array.ravel('F').tolist()))})"
+    return f"structure({values}, .Dim = c{array.shape})" if array.ndim == 2 else values

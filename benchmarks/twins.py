@@ -1,7 +1,11 @@
-"""Our models as a practised user would write them in NumPyro, with the same likelihood and priors."""
+"""Our models as a practised user would write them in NumPyro, with the same likelihood and priors.
+
+`outcome` is a matrix of persons by items: the category of each vote, one more for a non-response, and -1 to ignore.
+"""
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import numpyro
 from numpyro import distributions as dist
 from numpyro import sample
@@ -11,11 +15,20 @@ def log_cdf(eta, data):
     return jax.scipy.special.log_ndtr(eta) if data["probit"] else jax.nn.log_sigmoid(eta)
 
 
+def cdf(eta, data):
+    return jax.scipy.special.ndtr(eta) if data["probit"] else jax.nn.sigmoid(eta)
+
+
 def normal(name, data, *shape):
     return sample(name, dist.Normal(*data[f"{name}_prior"]).expand(shape))
 
 
-def observe(name, mask, log_probability):
+def effects(name, data, *shape):
+    sd = sample(f"{name}_sd", dist.HalfNormal(data[f"{name}_sd_prior"][1]))
+    return sd * sample(name, dist.Normal().expand(shape))
+
+
+def observe(name, log_probability, mask=1.0):
     numpyro.factor(name, jnp.sum(mask * log_probability))
 
 
@@ -25,13 +38,96 @@ def sides(data):
     return x, x * normal("discrimination", data, n_items) - normal("difficulty", data, n_items)
 
 
-def votes(data):
+def signs(data):
     return (data["outcome"] == data["categories"] - 1) * 1.0 - (data["outcome"] == 0)
 
 
+def cast_and_silent(data):
+    outcome = data["outcome"]
+    return np.nonzero((outcome >= 0) & (outcome < data["categories"])), np.nonzero(outcome == data["categories"])
+
+
+def yeas_and_nays(eta, data):
+    observe("votes", log_cdf(signs(data) * eta, data), np.abs(signs(data)))
+
+
+def within(eta, half, data):
+    return cdf(half - jnp.abs(eta), data) - cdf(-half - jnp.abs(eta), data)
+
+
 def binary(data):
+    yeas_and_nays(sides(data)[1], data)
+
+
+def three_levels(eta, data):
+    log_gap = normal("log_gap_mean", data) + effects("log_gap", data, eta.shape[1])
+    half, middle = jnp.exp(log_gap) / 2, np.nonzero(data["outcome"] == 1)
+    yeas_and_nays(eta - signs(data) * half, data)
+    observe("abstentions", jnp.log(within(eta[middle], half[middle[1]], data)))
+
+
+def ordinal(data):
+    three_levels(sides(data)[1], data)
+
+
+def hurdle(data):
+    x, eta = sides(data)
+    (yeas_and_nays if data["categories"] == 2 else three_levels)(eta, data)
+    away = x * normal("absence_discrimination", data, eta.shape[1]) - normal("absence_difficulty", data, eta.shape[1])
+    side = np.where(data["outcome"] == data["categories"], 1.0, -1.0)
+    observe("absences", log_cdf(side * (away + effects("propensity", data, *x.shape)), data), data["outcome"] >= 0)
+
+
+def alienation(data):
+    x, eta = sides(data)
+    yeas_and_nays(eta, data)
+    intercept, slope, curvature = (normal(f"alienation_{term}", data) for term in ("intercept", "slope", "curvature"))
+    turnout = intercept + slope * x - curvature * x**2 - effects("propensity", data, *x.shape)
+    observe("cast", log_cdf(turnout, data), np.abs(signs(data)).sum(axis=1, keepdims=True))
+    observe("silent", log_cdf(-turnout, data), (data["outcome"] == 2).sum(axis=1, keepdims=True))
+
+
+def habits(data, shape):
+    return effects("propensity", data, shape[0], 1) + effects("item_propensity", data, shape[1])
+
+
+def indifference(data):
+    x, eta = sides(data)
+    tolerance = sample("tolerance", dist.Uniform(*data["tolerance_prior"]).expand(x.shape))
+    away = normal("absence_intercept", data) + habits(data, eta.shape)
+    _, silent = cast_and_silent(data)
+    observe("votes", log_cdf(signs(data) * eta - tolerance, data) + log_cdf(-away, data), np.abs(signs(data)))
+    chance = cdf(away[silent], data)
+    observe("silent", jnp.log(chance + (1 - chance) * within(eta[silent], tolerance[silent[0], 0], data)))
+
+
+def competing_principals(data):
+    """`situation` has a matrix for a choice of nay and one for yea, each holding a position in `turnout`."""
     _, eta = sides(data)
-    observe("votes", jnp.abs(votes(data)), log_cdf(votes(data) * eta, data))
+    against, free, withhold = normal("turnout", data, 3)
+    turnout = jnp.array([against, against + normal("agreement", data), free, withhold])
+    away, (if_nay, if_yea) = habits(data, eta.shape), data["situation"]
+    _, silent = cast_and_silent(data)
+    chosen = np.where(signs(data) > 0, if_yea, if_nay)
+    observe("votes", log_cdf(signs(data) * eta, data) + log_cdf(turnout[chosen] - away, data), np.abs(signs(data)))
+    yea = cdf(eta[silent], data)
+    hidden_nay, hidden_yea = (cdf(away[silent] - turnout[kind[silent]], data) for kind in (if_nay, if_yea))
+    observe("silent", jnp.log(yea * hidden_yea + (1 - yea) * hidden_nay))
 
 
-TWINS = {"binary": binary}
+def compositional(data):
+    ratios = data["n_ratios"]
+
+    def factor(name, size):
+        df, scale = data[f"{name}_sd_prior"]
+        sd = sample(f"{name}_sd", dist.FoldedDistribution(dist.StudentT(df, 0, scale)).expand([size]))
+        return sd[:, None] * sample(f"{name}_factor", dist.LKJCholesky(size, *data["correlation_prior"]))
+
+    coefficient = sample("coefficient", dist.Normal(data["coefficient_prior_mean"], data["coefficient_prior_sd"]))
+    mean = data["x"] @ coefficient.reshape(ratios, -1).T
+    for level in ("election", "district"):
+        terms, size = data[f"{level}_terms"], data[f"n_{level}_terms"] * ratios
+        effect = sample(level, dist.Normal().expand([data[f"n_{level}s"], size])) @ factor(level, size).T
+        mean += (effect[data[level] - 1].reshape(len(terms), ratios, -1) * terms[:, None]).sum(axis=2)
+    nu = sample("nu", dist.Gamma(*data["nu_prior"]))
+    sample("y", dist.MultivariateStudentT(nu, mean, factor("error", ratios)), obs=data["y"])

@@ -11,6 +11,7 @@ from idealpy.simulation.calibration import calibration_ranks, uniformity
 
 DATA_SETS = 100
 SMALL = {"persons": 12, "items": 15}
+PANEL = {"districts": 10, "elections": 6}
 CASES = {
     "binary": (ip.Binary(drop_unanimous=False), SMALL),
     "ordinal": (ip.Ordinal(drop_unanimous=False), SMALL),
@@ -18,6 +19,8 @@ CASES = {
     "indifference": (ip.Indifference(), SMALL),
     "alienation": (ip.Alienation(), SMALL),
     "competing_principals": (ip.CompetingPrincipals(lines="recorded"), SMALL),
+    "student_t": (ip.Compositional("illiteracy + growth", election_effects="1 + illiteracy"), PANEL),
+    "normal": (ip.Compositional("illiteracy + growth", errors="normal"), PANEL),
 }
 
 

@@ -37,5 +37,6 @@ if __name__ == "__main__":
                 results.append(pool.submit(run, read, options).result())
         (quick, (mean, sd)), (slow, (exact_mean, exact_sd)) = results
         print(
-            f"  {slow / quick:.1f} times faster; r {np.corrcoef(mean, exact_mean)[0, 1]:.3f}; sd ratio {np.median(sd / exact_sd):.2f}"
+            f"  {slow / quick:.1f} times faster; r {np.corrcoef(mean, exact_mean)[0, 1]:.3f}; "
+            f"sd ratio {np.median(sd / exact_sd):.2f}"
         )

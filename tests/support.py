@@ -44,7 +44,7 @@ def stan_point(problem, data, start, folder):
     command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
     command += " sample num_samples=1 algorithm=fixed_param"
     subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
-    draws = split_variables(*read_table(folder / "point.csv", 1, problem.variables))
+    draws = split_variables(*read_table(folder / "point.csv", 1, problem.stan_variables))
     density = CmdStanModel(exe_file=program).log_prob(
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )

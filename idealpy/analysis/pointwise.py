@@ -1,6 +1,6 @@
 """A value for each draw and observation, computed when asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import xarray as xr
@@ -10,7 +10,6 @@ from idealpy.errors import ModelError
 from idealpy.models.base import Draws, Problem
 
 MAX_BYTES = 4 * 2**30
-_CHUNK = 1_000_000  # values computed at a time
 
 
 def log_likelihood(fit: xr.DataTree) -> xr.DataTree:
@@ -19,10 +18,11 @@ def log_likelihood(fit: xr.DataTree) -> xr.DataTree:
     return _with_group(fit, "log_likelihood", problem, draws, lambda where: problem.log_likelihood(draws, where))
 
 
-def chunks(problem: Problem, draws: Draws) -> Iterator[slice]:
-    """Slices of the observations, each small enough to hold for every draw."""
-    size = max(1, _CHUNK // len(next(iter(draws.values()))))
-    return (slice(start, start + size) for start in range(0, problem.n_observations, size))
+def posterior_predictive(fit: xr.DataTree, *, seed: int = 0) -> xr.DataTree:
+    """A copy of the fit with ArviZ's `posterior_predictive` group: new shares, or new votes, for each draw."""
+    problem, draws = pooled_draws(fit)
+    rng = np.random.default_rng(seed)
+    return _with_group(fit, "posterior_predictive", problem, draws, lambda where: problem.replicate(draws, where, rng))
 
 
 def _with_group(
@@ -37,7 +37,7 @@ def _with_group(
             f"with fit.isel(draw=slice(None, None, {needed // MAX_BYTES + 1}))."
         )
     values = np.empty(shape, sample.dtype)
-    for where in chunks(problem, draws):
+    for where in problem.chunks(draws):
         values[:, where] = compute(where)
     posterior = fit["posterior"]
     result = fit.copy()

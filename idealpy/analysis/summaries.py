@@ -1,5 +1,7 @@
 """What the tables share: a fit that can be summarised, and the summary of some draws."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -9,6 +11,7 @@ from idealpy.inference.diagnostics import require_one_mode
 from idealpy.inference.record import unpack, unpack_votes
 from idealpy.models.base import Draws, Problem
 from idealpy.models.design import Design
+from idealpy.models.panel import Panel
 
 
 def pooled_draws(fit: xr.DataTree) -> tuple[Problem, Draws]:
@@ -22,6 +25,13 @@ def vote_draws(fit: xr.DataTree) -> tuple[Design, Draws]:
     design, draws = unpack_votes(fit)
     require_one_mode(fit)
     return design, draws
+
+
+def panel_draws(fit: xr.DataTree) -> tuple[Panel, Draws]:
+    problem, draws = pooled_draws(fit)
+    if not isinstance(problem, Panel):
+        raise ModelError("This needs a fit of ip.Compositional.")
+    return problem, draws
 
 
 def interval(draws: np.ndarray, prob: float, method: str = "linear") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -47,6 +57,12 @@ def summarise(draws: np.ndarray, prob: float) -> dict[str, np.ndarray]:
         "upper": upper,
     }
     return {name: np.ravel(values) for name, values in columns.items()}
+
+
+def tidy(draws: np.ndarray, prob: float, **labels: Any) -> pd.DataFrame:
+    """A summary with a row for each combination of the labels."""
+    names = pd.MultiIndex.from_product(list(labels.values()), names=list(labels))
+    return pd.DataFrame(summarise(draws, prob), names).reset_index()
 
 
 def with_details(table: pd.DataFrame, details: pd.DataFrame) -> pd.DataFrame:

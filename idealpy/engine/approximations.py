@@ -27,6 +27,12 @@ def advi(
     """A fixed number of steps. Stan's own rule, relative to the ELBO's arbitrary level, stops too soon."""
     if full_rank:
         _require_small(starts[0], "Full-rank ADVI")
+        # So many parameters need steps too short to travel far, so begin where mean-field ADVI ends.
+        near = advi(runner, starts, starts[0], 100, iterations, full_rank=False).draws
+        starts = [
+            {name: _middle(name, near[name][k]) if name in near else v for name, v in start.items()}
+            for k, start in enumerate(starts)
+        ]
     method = VariationalArgs(
         algorithm="fullrank" if full_rank else "meanfield",
         iter=iterations,
@@ -89,6 +95,11 @@ def _read(run: Run, rows: int, keep: Collection[str]) -> Values:
         raise EngineError('The approximation broke down: its draws are not finite. Use method="nuts".')
     densities = [values.pop(name) for name in ("log_p__", "lp__") if name in values]
     return values | {"lp": densities[0]}
+
+
+def _middle(name: str, draws: np.ndarray) -> np.ndarray:
+    """The mean of a parameter; or one draw of a correlation factor, whose mean would not be one."""
+    return draws[0] if name.endswith("_factor") else draws.mean(axis=0)
 
 
 def _stack(runs: Sequence[Values]) -> Values:

@@ -20,13 +20,13 @@ def approximate(
 ) -> Result:
     draws = draws or math.ceil(DRAWS / runs)
     starts = [inputs.jittered(runner.rng) for _ in range(runs)]
-    for steps in ADVI_STEPS if method == "advi" else (0,):
+    for steps in ADVI_STEPS[: 2 if full_rank else None] if method == "advi" else (0,):
         if method == "advi":
-            with runner.progress.bar("Approximating", runs * steps):
-                found = approximations.advi(runner, starts, problem.variables, draws, steps, full_rank)
+            with runner.progress.bar("Approximating", runs * steps * (1 + full_rank)):
+                found = approximations.advi(runner, starts, problem.stan_variables, draws, steps, full_rank)
         else:
             runner.progress.say(f"Approximating by {method}.")
-            found = getattr(approximations, method)(runner, starts, problem.variables, draws)
+            found = getattr(approximations, method)(runner, starts, problem.stan_variables, draws)
         statistics = {"lp": found.draws.pop("lp")}
         values = standardised(problem, as_posterior(problem, found.draws, runner.rng))
         found.draws.clear()

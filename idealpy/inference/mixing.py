@@ -3,6 +3,8 @@
 ArviZ gives the same numbers one parameter at a time, which would take as long as a small fit.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import fft
 from scipy.special import ndtri
@@ -12,18 +14,27 @@ _BLOCK = 500_000  # draws held at a time
 
 def rhat_and_ess(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Both measures for each parameter of an array (chain, draw, parameter)."""
-    half = draws.shape[1] // 2
     rhat, ess = np.empty((2, draws.shape[2]))
-    width = max(1, _BLOCK // (draws.shape[0] * draws.shape[1]))
-    for start in range(0, draws.shape[2], width):
-        block = slice(start, start + width)
-        values = np.moveaxis(draws[..., block], 2, 0)
-        split = np.concatenate([values[..., :half], values[..., -half:]], axis=1)
+    for block, split in _split_chains(draws):
         bulk = _normal_scores(split)
         tails = _normal_scores(np.abs(split - np.median(split, axis=(1, 2), keepdims=True)))
         with np.errstate(all="ignore"):
             rhat[block], ess[block] = np.maximum(_rhat(bulk), _rhat(tails)), _ess(bulk)
     return rhat, ess
+
+
+def mean_ess(draws: np.ndarray) -> np.ndarray:
+    """The ESS of each parameter's mean."""
+    with np.errstate(all="ignore"):
+        return np.concatenate([_ess(split) for _, split in _split_chains(draws)])
+
+
+def _split_chains(draws: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Blocks of parameters, as (parameter, half chain, draw)."""
+    half, width = draws.shape[1] // 2, max(1, _BLOCK // (draws.shape[0] * draws.shape[1]))
+    for start in range(0, draws.shape[2], width):
+        values = np.moveaxis(draws[..., start : start + width], 2, 0)
+        yield slice(start, start + width), np.concatenate([values[..., :half], values[..., -half:]], axis=1)
 
 
 def _normal_scores(values: np.ndarray) -> np.ndarray:

@@ -1,8 +1,6 @@
 """A fit's layout: ArviZ groups that hold the draws, the data and the model, in plain types only."""
 
-import io
 import json
-from dataclasses import fields
 from importlib.metadata import version
 from typing import Any
 
@@ -10,10 +8,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from idealpy.data.cells import Cells
-from idealpy.data.frames import Parts
+from idealpy.data.elections import Elections
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError
+from idealpy.inference.stored_data import from_groups, to_groups
 from idealpy.models.base import Draws, Model, Problem, to_json
 from idealpy.models.catalogue import from_json
 from idealpy.models.design import Design
@@ -26,7 +24,7 @@ def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **a
     groups = {
         "posterior": _numbered(problem.label(draws, chains)),
         "sample_stats": _numbered(xr.Dataset({name: (("chain", "draw"), v) for name, v in statistics.items()})),
-        **_data_groups(problem.data),
+        **to_groups(problem.data),
     }
     fit = xr.DataTree.from_dict(groups)
     fit.attrs = {
@@ -54,16 +52,10 @@ def model_of(fit: xr.DataTree) -> Model:
     return from_json(_attribute(fit, "model"))
 
 
-def data_of(fit: xr.DataTree) -> Votes:
+def data_of(fit: xr.DataTree) -> Votes | Elections:
     """The data that a fit was given, with whatever it dropped."""
     _attribute(fit, "model")
-    stored = fit["constant_data"]
-    arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f.name != "state"}
-    cells = Cells(state=fit["observed_data"]["vote"].to_numpy(), **arrays)
-    about: dict[str, Any] = {
-        key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()
-    }
-    return Votes(Parts(cells, _unpack_table(stored["person_table"]), _unpack_table(stored["item_table"]), **about))
+    return from_groups(fit)
 
 
 def dropped(fit: xr.DataTree) -> pd.DataFrame:
@@ -95,32 +87,3 @@ def _attribute(fit: xr.DataTree, name: str) -> Any:
 
 def _numbered(group: xr.Dataset) -> xr.Dataset:
     return group.assign_coords({dim: np.arange(group.sizes[dim]) for dim in ("chain", "draw")})
-
-
-def _data_groups(votes: Votes) -> dict[str, xr.Dataset]:
-    parts, arrays = votes.parts, votes.cells.arrays()
-    about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", "persons", "items")}
-    observed = xr.Dataset({"vote": ("cell", arrays.pop("state"))})
-    constant = {f"cell_{name}": ("cell", values) for name, values in arrays.items()}
-    constant |= {
-        "person_table": ("person_byte", _pack_table(parts.persons)),
-        "item_table": ("item_byte", _pack_table(parts.items)),
-    }
-    return {
-        "observed_data": observed,
-        "constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)}),
-    }
-
-
-def _pack_table(table: pd.DataFrame) -> np.ndarray:
-    """A table as Parquet bytes, which keep the dates, categories and missing values that netCDF would not."""
-    mixed = [
-        c for c in table if pd.api.types.infer_dtype(table[c]) in ("mixed", "mixed-integer", "unknown-array", "complex")
-    ]
-    banded = [c for c in table if isinstance(getattr(table[c].dtype, "categories", None), pd.IntervalIndex)]
-    table = table.astype(dict.fromkeys(mixed, str)).assign(**{c: table[c].cat.rename_categories(str) for c in banded})
-    return np.frombuffer(table.to_parquet(), dtype=np.uint8)
-
-
-def _unpack_table(packed: Any) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(packed.to_numpy().tobytes()))

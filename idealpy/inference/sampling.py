@@ -33,7 +33,7 @@ def sample(
 ) -> Result:
     """With `draws=None`, go on until converged."""
     progress = runner.progress
-    sampler = Nuts(runner, [inputs.jittered(runner.rng) for _ in range(chains)], problem.variables)
+    sampler = Nuts(runner, [inputs.jittered(runner.rng) for _ in range(chains)], problem.stan_variables)
     warmup = warmup or WARMUP
     with progress.bar("Warming up", chains * warmup):
         sampler.warm_up(warmup)

@@ -2,11 +2,12 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from idealpy.errors import ModelError, check_option
@@ -16,6 +17,8 @@ type Draws = dict[str, np.ndarray]
 """Each variable's values, the first axis running over draws."""
 
 type Where = slice | np.ndarray
+
+_CHUNK = 300_000  # values computed at a time
 
 
 @dataclass
@@ -34,6 +37,8 @@ class StanInputs:
         for name, value in self.start.items():
             noise = rng.normal(size=np.shape(value))
             moved = value + noise if name.endswith("_raw") else value * np.exp(0.03 * noise)
+            if name.endswith("_factor"):  # of a correlation matrix, whose rows have length 1
+                moved /= np.linalg.norm(moved, axis=1, keepdims=True)
             start[name] = np.clip(moved, *self.bounds.get(name, (-np.inf, np.inf)))
         return start
 
@@ -50,6 +55,11 @@ class Problem(ABC):
     @abstractmethod
     def variables(self) -> Mapping[str, tuple[str, ...]]:
         """The posterior's variables and their dimensions."""
+
+    @property
+    def stan_variables(self) -> Collection[str]:
+        """What `from_stan` needs of Stan's output."""
+        return self.variables
 
     @property
     @abstractmethod
@@ -72,6 +82,15 @@ class Problem(ABC):
     @property
     @abstractmethod
     def n_observations(self) -> int: ...
+
+    @abstractmethod
+    def observations(self) -> pd.DataFrame:
+        """The labels of each observation."""
+
+    def chunks(self, draws: Draws, count: int | None = None) -> Iterator[slice]:
+        """Slices of the observations, or of `count` others, each small enough to hold for every draw."""
+        size = max(1, _CHUNK // len(next(iter(draws.values()))))
+        return (slice(start, start + size) for start in range(0, count or self.n_observations, size))
 
     @abstractmethod
     def log_likelihood(self, draws: Draws, where: Where) -> np.ndarray:
@@ -118,6 +137,15 @@ class Model(ABC):
     @abstractmethod
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Problem:
         """Check the data, resolve the defaults and drop what tells nothing; or rebuild a posterior's problem."""
+
+
+def labelled(draws: Draws, dims: Mapping[str, Sequence[str]], labels: Mapping[str, Any], chains: int) -> xr.Dataset:
+    """Draws as a posterior, with the labels of the dimensions that it uses."""
+    posterior = xr.Dataset(
+        {name: (("chain", "draw", *dims[name]), v.reshape(chains, -1, *v.shape[1:])) for name, v in draws.items()}
+    )
+    arrays = {dim: np.asarray(values) for dim, values in labels.items() if dim in posterior.dims}
+    return posterior.assign_coords({dim: a.astype(str) if a.dtype == object else a for dim, a in arrays.items()})
 
 
 def to_json(description: object) -> str:

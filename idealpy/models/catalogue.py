@@ -8,13 +8,17 @@ from idealpy.models.alienation import Alienation
 from idealpy.models.base import Model
 from idealpy.models.binary import Binary
 from idealpy.models.competing_principals import CompetingPrincipals
+from idealpy.models.compositional import Compositional
 from idealpy.models.hurdle import Hurdle
 from idealpy.models.indifference import Indifference
 from idealpy.models.ordinal import Ordinal
-from idealpy.models.priors import Normal, PositiveNormal, Uniform
+from idealpy.models.priors import LKJ, Gamma, HalfT, Normal, PositiveNormal, Uniform
 
 VOTE_MODELS = {model.name: model for model in (Binary, Ordinal, Hurdle, Indifference, Alienation, CompetingPrincipals)}
-_CLASSES: dict[str, Any] = {part.__name__: part for part in (*VOTE_MODELS.values(), Normal, PositiveNormal, Uniform)}
+_CLASSES: dict[str, Any] = {
+    part.__name__: part
+    for part in (*VOTE_MODELS.values(), Compositional, Normal, PositiveNormal, Uniform, HalfT, Gamma, LKJ)
+}
 
 
 def as_model(model: Model | str) -> Model:

@@ -60,7 +60,7 @@ class CompetingPrincipals(AttendanceModel):
         return party_lines.from_majorities(votes.parts) if self.lines == "majority" else votes.cells.line
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
-        kind = _situation(design.cells.line, True)
+        kind = situations(design.cells.line, True)
         present = ["disagree", "agree", *(SITUATIONS[k] for k in (2, 3) if (kind == k).any())]
         return super().variables(design) | {"turnout": ("situation",)} | {f"turnout_{name}": () for name in present}
 
@@ -72,7 +72,7 @@ class CompetingPrincipals(AttendanceModel):
         whipped = np.isin(line, (YEA_LINE, NAY_LINE))
         silent = np.concatenate([np.flatnonzero(~cast & whipped), np.flatnonzero(~cast & ~whipped)])
         self.add_cell_lists(inputs, design, silent)
-        situation = _situation(line, (design.outcome == 1) == (line == YEA_LINE))
+        situation = situations(line, (design.outcome == 1) == (line == YEA_LINE))
         rough, prior = design.add_sides(inputs, [design.vote_events()]), design.priors["turnout"]
         scoring = self.start_attendance(design, rough, turnout=np.full(4, quantile(cast.mean(), self.link)))
         for _ in range(6):
@@ -99,7 +99,7 @@ class CompetingPrincipals(AttendanceModel):
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         line = design.cells.line[cells]
         choice = self.vote_log_probabilities(draws, design, cells)
-        situation = _situation(line[:, None], line[:, None] == [NAY_LINE, YEA_LINE])
+        situation = situations(line[:, None], line[:, None] == [NAY_LINE, YEA_LINE])
         turnout = draws["turnout"][:, situation] - np.expand_dims(self.away(draws, design, cells), -1)
         unseen = choice + log_cdf(-turnout, self.link)
         return np.concatenate(
@@ -119,6 +119,6 @@ class CompetingPrincipals(AttendanceModel):
         return draws | {"turnout": draws["turnout"] - amount}
 
 
-def _situation(line: np.ndarray, agrees: np.ndarray | bool) -> np.ndarray:
+def situations(line: np.ndarray, agrees: np.ndarray | bool) -> np.ndarray:
     """Positions in SITUATIONS."""
     return np.select([line == WITHHOLD, line <= FREE], [3, 2], np.asarray(agrees, dtype=int))

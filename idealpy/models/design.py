@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from idealpy.data.codes import ABSENT
 from idealpy.data.structure import divided_items, principal_scores, require_common_scale
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError
-from idealpy.models.base import Draws, Problem, StanInputs, Where
+from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
 
@@ -159,12 +160,8 @@ class Design(Problem):
             "item": self.votes.items.index,
             "cut": [f"{low}|{high}" for low, high in pairwise(self.votes.levels)],
         }
-        posterior = xr.Dataset()
-        for name, values in draws.items():
-            dims = ["person" if dim == "row" else dim for dim in self.variables[name]]
-            posterior[name] = ("chain", "draw", *dims), values.reshape(chains, -1, *values.shape[1:])
-        used = {dim: np.array(labels, dtype=str) for dim, labels in coordinates.items() if dim in posterior.dims}
-        return posterior.assign_coords(used).squeeze("dimension", drop=True)
+        dims = {name: ["person" if dim == "row" else dim for dim in self.variables[name]] for name in draws}
+        return labelled(draws, dims, coordinates, chains).squeeze("dimension", drop=True)
 
     def unlabel(self, posterior: xr.Dataset) -> Draws:
         return {name: self.unlabel_variable(name, posterior[name]) for name in self.variables}
@@ -193,10 +190,11 @@ class Design(Problem):
         silent = min(self.model.nonresponse_states(), default=ABSENT)
         return np.array([*self.model.categories(self.data), silent], dtype=np.int8)[outcomes]
 
+    def observations(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"person": self.votes.persons.index[self.person], "item": self.votes.items.index[self.item]}
+        )
+
     def label_observations(self, values: np.ndarray) -> xr.Dataset:
-        labels = {
-            "person": self.votes.persons.index.to_numpy(object)[self.person],
-            "item": self.votes.items.index.to_numpy(object)[self.item],
-        }
-        coordinates = {name: ("observation", column) for name, column in labels.items()}
+        coordinates = {name: ("observation", column.to_numpy(object)) for name, column in self.observations().items()}
         return xr.Dataset({"vote": (("chain", "draw", "observation"), values)}, coordinates)

@@ -1,7 +1,7 @@
 """Prior distributions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from numbers import Real
 
 import numpy as np
@@ -55,3 +55,53 @@ class Uniform:
 
     def draw(self, rng: np.random.Generator, size: int | tuple[int, ...] = ()) -> np.ndarray:
         return rng.uniform(self.low, self.high, size)
+
+
+@dataclass(frozen=True)
+class _PositiveNumbers:
+    """A prior all of whose settings are positive."""
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(value, Real) and 0 < float(value) < math.inf for value in astuple(self)):
+            raise ModelError(f"The settings of {self} must be positive numbers.")
+
+    def for_stan(self) -> list[float]:
+        return list(astuple(self))
+
+
+@dataclass(frozen=True)
+class HalfT(_PositiveNumbers):
+    """The positive half of a Student-t prior, for a standard deviation."""
+
+    df: float
+    scale: float
+
+    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
+        return self.scale * np.abs(rng.standard_t(self.df, size))
+
+
+@dataclass(frozen=True)
+class Gamma(_PositiveNumbers):
+    """A gamma prior, by its shape and rate."""
+
+    shape: float
+    rate: float
+
+    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
+        return rng.gamma(self.shape, 1 / self.rate, size)
+
+
+@dataclass(frozen=True)
+class LKJ(_PositiveNumbers):
+    """A prior on a correlation matrix: flat at shape 1, and nearer to no correlation above it."""
+
+    shape: float
+
+    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
+        """A Cholesky factor, from independent partial correlations (Lewandowski, Kurowicka and Joe 2009)."""
+        factor = np.eye(size)
+        for row in range(1, size):
+            shape = self.shape + (size - 2 - np.arange(row)) / 2
+            partial = np.append(2 * rng.beta(shape, shape) - 1, 1)
+            factor[row, : row + 1] = partial * np.sqrt(np.cumprod(np.append(1, 1 - partial[:-1] ** 2)))
+        return factor

@@ -1,5 +1,5 @@
 """Figures of what `idealpy.analysis` computes. Each takes `ax=` and returns the Axes."""
 
-from idealpy.plot.persons import ideal_points
+import lazy_loader
 
-__all__ = ["ideal_points"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

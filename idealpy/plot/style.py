@@ -1,5 +1,7 @@
 """One colour-blind-safe look for every figure."""
 
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -60,3 +62,29 @@ def spread_out(wanted: np.ndarray, gap: float, low: float, high: float) -> np.nd
     placed = np.empty(len(wanted))
     placed[order] = isotonic_regression(wanted[order] - steps).x.clip(low, max(low, high - steps[-1])) + steps
     return placed
+
+
+def palette(names: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """A colour and a marker for each name."""
+    return dict(zip(names, cycle((colour, marker) for marker in MARKERS for colour in COLOURS)))
+
+
+def name_points(ax: Axes, x: Iterable[float], y: Iterable[float], names: Iterable[object]) -> None:
+    """Name some points in a column to the right of the axes, with a line to each."""
+    points = np.column_stack([list(x), list(y)])
+    if not len(points):
+        return
+    low, high = ax.get_ylim()
+    inches = ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi
+    heights = spread_out((points[:, 1] - low) / (high - low), 0.14 / inches, 0.01, 0.99)
+    line = {"arrowstyle": "-", "color": "0.75", "linewidth": 0.5, "relpos": (0, 0.5)}
+    for point, height, name in zip(points, heights, names, strict=True):
+        ax.annotate(
+            text(name, 30),
+            tuple(point),
+            (1.02, height),
+            textcoords="axes fraction",
+            va="center",
+            fontsize=7,
+            arrowprops=line,
+        )

@@ -19,7 +19,7 @@ def calibration_ranks(fit: xr.DataTree, truth: xr.Dataset) -> pd.Series:
     keep = np.linspace(0, fit["posterior"].sizes["chain"] * fit["posterior"].sizes["draw"] - 1, THINNED).astype(int)
     drawn = _quantities(problem, {name: values[keep] for name, values in draws.items()})
     true = _quantities(problem, problem.unlabel(truth.expand_dims(["chain", "draw"])))
-    return (drawn < true.iloc[0]).sum()
+    return (drawn[true.columns] < true.iloc[0]).sum()
 
 
 def uniformity(ranks: pd.DataFrame, bins: int = 10) -> pd.Series:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from idealpy.errors import ModelError
 from idealpy.models.base import Model
 from idealpy.models.catalogue import as_model
 from idealpy.models.vote_model import VoteModel
+from idealpy.simulation.elections import simulate_elections
 from idealpy.simulation.votes import Simulation, simulate_votes
 
 
@@ -18,8 +18,10 @@ def simulate(model: Model | str, *, seed: int | None = None, **options: Any) -> 
     `legislature` is "prior" (everything from the model's priors) or "rosas" (his two parties).
     `nonresponse` is the share of missed votes to aim for. `missingness` removes votes by one of Rosas's
     processes: "random", "by_person", "by_ideology", "yeas" or "own_side". `levels=5` makes ratings.
+
+    For `Compositional`: `districts`, `elections` and `parts` set the size, or `frame` gives predictors with columns
+    `district` and `election`. Parameters come from the priors or, with `preset="katz"`, from the paper's tables.
     """
     model = as_model(model)
-    if not isinstance(model, VoteModel):
-        raise ModelError(f"Cannot simulate {model!r}.")
-    return simulate_votes(model, np.random.default_rng(seed), **options)
+    simulator: Any = simulate_votes if isinstance(model, VoteModel) else simulate_elections
+    return simulator(model, np.random.default_rng(seed), **options)

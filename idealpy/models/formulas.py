@@ -1,0 +1,101 @@
+"""R-style formulas, with their columns standardised inside and reported on the user's scale."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+
+from idealpy.errors import DataError, ModelError, listing, suggestion
+
+INTERCEPT = "Intercept"
+
+
+class Terms:
+    """The design matrix of a right-hand side. `standard = matrix @ to_standard`. None has no columns."""
+
+    def __init__(self, formula: str | None, frame: pd.DataFrame, row_names: Sequence[str]) -> None:
+        self.formula = formula
+        self.names: list[str] = []
+        self.inputs: list[str] = []  # the frame's columns that the formula uses
+        self.factors: set[str] = set()  # those of them that it treats as categories
+        self.matrix = np.empty((len(frame), 0))
+        if formula is not None:
+            import formulaic
+
+            if not isinstance(formula, str) or "~" in formula.strip().removeprefix("~") or "|" in formula:
+                raise ModelError(f'A formula is a right-hand side alone, like "a + b:c", not {formula!r}.')
+            with _plain_errors(formula, frame):
+                built = formulaic.model_matrix(formula, frame, context={}, na_action="ignore", output="numpy")
+            self._specification = built.model_spec
+            self.names = list(self._specification.column_names)
+            self.inputs = [column for column in frame if column in self._specification.required_variables]
+            self.factors = {
+                str(v)
+                for factor in self._specification.factor_contrasts
+                for v in self._specification.factor_variables[factor]
+            }
+            self.matrix = self.for_frame(frame, row_names)
+        self.to_standard = self._standardising()
+        self.standard = self.matrix @ self.to_standard
+        self._require_independent()
+
+    def for_frame(self, frame: pd.DataFrame, row_names: Sequence[str] | None = None) -> np.ndarray:
+        """The design matrix of other rows, on the user's scale."""
+        if self.formula is None:
+            return np.empty((len(frame), 0))
+        names = np.asarray(frame.index if row_names is None else row_names)
+        for column in self.inputs:
+            if column not in frame:
+                raise DataError(f"The formula needs a column {column!r}.")
+            if frame[column].isna().any():
+                raise DataError(f"These rows have no value in {column!r}: {listing(names[frame[column].isna()])}.")
+        with _plain_errors(self.formula, frame):
+            matrix = np.asarray(self._specification.get_model_matrix(frame), dtype=float)
+        for name, finite in zip(self.names, np.isfinite(matrix).T, strict=True):
+            if not finite.all():
+                raise DataError(f"The term {name} is not a finite number in these rows: {listing(names[~finite])}.")
+        return matrix
+
+    def _standardising(self) -> np.ndarray:
+        has_intercept = INTERCEPT in self.names
+        is_slope = np.array([name != INTERCEPT for name in self.names], dtype=bool)
+        mean = self.matrix.mean(axis=0) * is_slope * has_intercept
+        sd = np.sqrt(np.mean((self.matrix - mean) ** 2, axis=0))
+        if (constant := sd <= 1e-12 * np.abs(mean)).any():
+            raise ModelError(
+                f"These terms are constant, so have no effect to estimate: {listing(np.array(self.names)[constant])}."
+            )
+        change = np.diag(1 / sd)
+        change[~is_slope] -= mean / sd
+        return change
+
+    def _require_independent(self) -> None:
+        if len(self.names) > len(self.matrix):
+            raise ModelError(f"The formula {self.formula!r} has {len(self.names)} terms for {len(self.matrix)} rows.")
+        triangle = np.linalg.qr(self.standard, mode="r")
+        for k in np.flatnonzero(np.abs(triangle.diagonal()) < 1e-7 * np.sqrt(len(self.matrix))):
+            weights = np.linalg.solve(triangle[:k, :k], triangle[:k, k])
+            partners = np.array(self.names[:k])[np.abs(weights) > 1e-6]
+            raise ModelError(f"The term {self.names[k]} is collinear with {listing(partners)}. Leave one of them out.")
+
+
+@contextmanager
+def _plain_errors(formula: str, frame: pd.DataFrame) -> Iterator[None]:
+    from formulaic.errors import DataMismatchWarning, FormulaicError
+
+    try:
+        with warnings.catch_warnings(action="error", category=DataMismatchWarning), np.errstate(all="ignore"):
+            yield
+    except DataMismatchWarning as warning:
+        unseen = re.search(r"\{.*\}", str(warning))
+        raise DataError(f"The fit has not seen these categories: {unseen[0] if unseen else warning}.") from None
+    except FormulaicError as error:
+        missing = re.search(r"`([^`]*)` is not present|name '([^']*)' is not defined", str(error))
+        name = missing and (missing[1] or missing[2])
+        cause = (
+            f"There is no column {name!r}. {suggestion(name, frame.columns)}" if name else str(error).splitlines()[0]
+        )
+        raise ModelError(f"Cannot use the formula {formula!r}. {cause}") from None
