@@ -60,6 +60,7 @@ def against_twin(read, name):
     race(read(), VOTE_MODELS[name](), NumPyro=partial(peers.numpyro, warmup=500, draws=500))
 
 
+AS_IN_R = {"link": "probit", "priors": {"difficulty": ip.Normal(0, 2)}}
 CASES = {
     "senate": lambda: race(datasets.senate(), ip.Binary(), NumPyro=peers.numpyro, pscl=peers.pscl),
     "gradients": gradient_costs,
@@ -67,6 +68,10 @@ CASES = {
     **{name: partial(against_twin, ip.example_votes, name) for name in list(VOTE_MODELS)[2:]},
     "katz": lambda: race(
         ip.example_elections(), ip.Compositional.katz(), NumPyro=peers.numpyro_elections, JAGS=peers.jags
+    ),
+    "plane": lambda: race(datasets.senate(), ip.Binary(dims=2, **AS_IN_R), pscl=peers.pscl),
+    "walk": lambda: race(
+        datasets.supreme_court(), ip.Binary(dynamics=ip.RandomWalk(scale=0.1**0.5), **AS_IN_R), MCMCpack=peers.mcmcpack
     ),
     "districts": many_districts,
 }

@@ -77,3 +77,11 @@ def five_parties():
 def many_districts(districts):
     made = ip.simulate(ip.Compositional.katz(), preset="katz", districts=districts, elections=7, seed=1)
     return made.data, ip.Compositional("illiteracy + urbanization + feap + growth")
+
+
+def supreme_court():
+    frame = pd.read_csv(DATA / "supreme_court/votes.csv")
+    votes = ip.Votes.from_long(
+        frame, person="justice", item="case", vote="vote", info="term", codes={"yea": [1], "nay": [-1]}
+    )
+    return votes.with_periods("term")

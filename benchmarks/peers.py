@@ -13,6 +13,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
 from idealpy.data.party_lines import NAY_LINE, YEA_LINE
+from idealpy.data.periods import periods_of
 from idealpy.engine.processes import available_cores
 from idealpy.models.competing_principals import situations
 
@@ -22,6 +23,7 @@ HERE = Path(__file__).parent
 def smallest_ess(draws):
     """The smallest bulk ESS in an array (chain, draw, ...), by ArviZ."""
     values = draws.reshape(*draws.shape[:2], -1)
+    values = values[..., ~np.isnan(values[0, 0])]
     return float(az.ess(az.from_dict({"posterior": {"x": values}}))["x"].min())
 
 
@@ -85,11 +87,12 @@ def numpyro(design, warmup=1000, draws=1000):
     return identified(x), seconds
 
 
-def r_draws(script, matrix, *arguments):
+def r_draws(script, matrix, *arguments, start=()):
     """Each chain's draws as one flat array, and seconds."""
     with TemporaryDirectory() as name:
         votes = Path(name) / "votes.csv"
         np.savetxt(votes, matrix, fmt="%d", delimiter=",")
+        np.savetxt(Path(name) / "start.csv", start)
         outputs = run_chains(lambda *rest: ["Rscript", HERE / script, votes, *rest, *arguments], Path(name))
         chains = np.array([np.fromfile(path) for path in outputs])
     return chains[:, 1:], chains[:, 0].max()
@@ -99,6 +102,14 @@ def pscl(design, warmup=2000, draws=20_000):
     dims = design.model.dims
     flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, draws)
     return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds
+
+
+def mcmcpack(design, warmup=1000, draws=8000):
+    """It starts from the same principal component as we do."""
+    matrix = np.vstack([periods_of(design.votes.items)[0] + 1, outcome_matrix(design)])
+    step_variance = design.model.dynamics.scale**2
+    flat, seconds = r_draws("mcmcpack_chain.R", matrix, warmup, draws, step_variance, start=design.scores[:, 0])
+    return identified(flat.reshape(len(flat), draws // 5, -1, 1)), seconds
 
 
 def numpyro_elections(panel, warmup=1000, draws=1000):

@@ -1,6 +1,7 @@
 from . import plot as plot
 from .analysis.coefficients import coefficients as coefficients
 from .analysis.cross_validation import loo as loo
+from .analysis.dimensions import scree as scree
 from .analysis.elections import correlations as correlations
 from .analysis.elections import covariances as covariances
 from .analysis.elections import intraclass_correlations as intraclass_correlations
@@ -38,6 +39,9 @@ from .models.alienation import Alienation as Alienation
 from .models.binary import Binary as Binary
 from .models.competing_principals import CompetingPrincipals as CompetingPrincipals
 from .models.compositional import Compositional as Compositional
+from .models.dynamics import AR1 as AR1
+from .models.dynamics import RandomWalk as RandomWalk
+from .models.dynamics import Spline as Spline
 from .models.hurdle import Hurdle as Hurdle
 from .models.indifference import Indifference as Indifference
 from .models.ordinal import Ordinal as Ordinal

@@ -60,8 +60,10 @@ transformed parameters {
   }
 }
 model {
-  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
-  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  // ideal_point ~ normal(ideal_point_prior[1], ideal_point_prior[2]), with any covariates and dynamics.
+  #include sides/priors.stan
+  to_vector(unexplained(discrimination, item_terms, item_coefficient))
+    ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
   alienation ~ normal(alienation_prior_mean, alienation_prior_sd);
   if (propensity) {

@@ -14,8 +14,10 @@ transformed parameters {
   #include sides/transformed.stan
 }
 model {
-  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
-  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  // ideal_point ~ normal(ideal_point_prior[1], ideal_point_prior[2]), with any covariates and dynamics.
+  #include sides/priors.stan
+  to_vector(unexplained(discrimination, item_terms, item_coefficient))
+    ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
 
   target += binary_log_lik(vote, predictor(ideal_point, discrimination, difficulty, cell_row, cell_item), probit);

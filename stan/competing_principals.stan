@@ -53,8 +53,10 @@ transformed parameters {
   turnout[2] = turnout[1] + positive_if_jacobian(turnout[2] - turnout[1], turnout_spread[2], agreement_positive);
 }
 model {
-  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
-  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  // ideal_point ~ normal(ideal_point_prior[1], ideal_point_prior[2]), with any covariates and dynamics.
+  #include sides/priors.stan
+  to_vector(unexplained(discrimination, item_terms, item_coefficient))
+    ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
   turnout[{1, 3, 4}] ~ normal(turnout_prior[1], turnout_prior[2]);
   turnout[2] ~ normal(turnout[1] + agreement_prior[1], agreement_prior[2]);

@@ -18,6 +18,8 @@ data {
   matrix[n_items, n_dims + 1] absence_centre;
   array[n_dims + 1] matrix[n_items, n_dims + 1] absence_axes;
   matrix[n_dims + 1, n_items * (n_dims + 1)] absence_drift;
+  matrix[n_item_terms, n_items] absence_item_estimator;
+  matrix[n_item_terms, n_item_terms] absence_item_coefficient_axes;
   vector[n_persons] propensity_estimate;
   vector[n_persons] propensity_precision;
 }
@@ -25,6 +27,7 @@ parameters {
   #include sides/parameters.stan
   #include cutpoints/parameters.stan
   matrix[n_items, n_dims + 1] absence_raw;
+  matrix[n_item_terms, n_dims] absence_item_coefficient_raw;
   vector[propensity * n_persons] propensity_raw;
   array[propensity] real<lower=0> propensity_sd;
 }
@@ -34,6 +37,7 @@ transformed parameters {
   #include cutpoints/transformed.stan
   matrix[n_items, n_dims] absence_discrimination;
   vector[n_items] absence_difficulty;
+  matrix[n_item_terms, n_dims] absence_item_coefficient;
   vector[n_persons] absence_propensity = rep_vector(0, n_persons);
   {
     // Adding the same line in x to every item and taking it from every person changes no probability.
@@ -42,6 +46,10 @@ transformed parameters {
     matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes) + rep_matrix(drift', n_items);
     absence_discrimination = item[ : , 1 : n_dims];
     absence_difficulty = col(item, n_dims + 1);
+    if (n_item_terms) {
+      absence_item_coefficient = regression(absence_item_coefficient_raw, absence_discrimination,
+                                            absence_item_estimator, absence_item_coefficient_axes);
+    }
     if (propensity) {
       absence_propensity = pooled_jacobian(propensity_raw, propensity_sd[1], propensity_estimate, propensity_precision)
                            - (ideal_point[1 : n_persons] * drift[1 : n_dims] - drift[n_dims + 1]);
@@ -49,12 +57,18 @@ transformed parameters {
   }
 }
 model {
-  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
-  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  // ideal_point ~ normal(ideal_point_prior[1], ideal_point_prior[2]), with any covariates and dynamics.
+  #include sides/priors.stan
+  to_vector(unexplained(discrimination, item_terms, item_coefficient))
+    ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
   #include cutpoints/prior.stan
-  to_vector(absence_discrimination) ~ normal(absence_discrimination_prior[1], absence_discrimination_prior[2]);
+  to_vector(unexplained(absence_discrimination, item_terms, absence_item_coefficient))
+    ~ normal(absence_discrimination_prior[1], absence_discrimination_prior[2]);
   absence_difficulty ~ normal(absence_difficulty_prior[1], absence_difficulty_prior[2]);
+  if (n_item_terms) {
+    to_vector(absence_item_coefficient) ~ normal(coefficient_prior[1], coefficient_prior[2]);
+  }
   if (propensity) {
     propensity_sd ~ normal(propensity_sd_prior[1], propensity_sd_prior[2]);
     absence_propensity ~ normal(0, propensity_sd[1]);

@@ -42,8 +42,10 @@ transformed parameters {
   real absence_intercept = intercept_centre + intercept_spread * sum(intercept_raw) - drift;
 }
 model {
-  to_vector(ideal_point) ~ normal(ideal_point_prior[1], ideal_point_prior[2]);
-  to_vector(discrimination) ~ normal(discrimination_prior[1], discrimination_prior[2]);
+  // ideal_point ~ normal(ideal_point_prior[1], ideal_point_prior[2]), with any covariates and dynamics.
+  #include sides/priors.stan
+  to_vector(unexplained(discrimination, item_terms, item_coefficient))
+    ~ normal(discrimination_prior[1], discrimination_prior[2]);
   difficulty ~ normal(difficulty_prior[1], difficulty_prior[2]);
   absence_intercept ~ normal(absence_intercept_prior[1], absence_intercept_prior[2]);
   #include attendance/prior.stan

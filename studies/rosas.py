@@ -40,8 +40,13 @@ def cell(mechanism, rate, legislatures):
     made = [ip.simulate(paper, legislature="rosas", nonresponse=rate, seed=seed) for seed in range(legislatures)]
     jobs = {(name, k): (simulation.data, model) for k, simulation in enumerate(made) for name, model in models.items()}
     fits = ip.fit_many(jobs, chains=1, draws=400, seed=1)
-    scores = pd.DataFrame({(name, k): ip.recovery(fits[name, k], made[k].truth) for name, k in jobs}).T
-    means = scores.groupby(level=0, sort=False).mean()
+    scores = {}
+    for name, k in jobs:
+        # Someone who never votes has no estimate when non-response is ignored, so compare the others.
+        voters = fits[name, k].sel(person=fits["ignored", k].posterior["person"].to_numpy())
+        scores[name, k] = ip.recovery(voters, made[k].truth)
+        scores[name, k]["rmse_everyone"] = ip.recovery(fits[name, k], made[k].truth)["rmse"]
+    means = pd.DataFrame(scores).T.groupby(level=0, sort=False).mean()
     return means.assign(rmse_cut=1 - means["rmse"] / means["rmse"]["ignored"])
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import log_expit, log_ndtr, logsumexp
 
+import idealpy as ip
 from idealpy.data.party_lines import FREE, NAY_LINE, WITHHOLD, YEA_LINE
 
 
@@ -65,13 +66,66 @@ def cell_log_probability(design, p, state, i, j, row, line):
     return log_f(away) if state in silent else log_f(-away) + choice[state]
 
 
+def log_regression(design, values, name, terms, coefficient):
+    """`coefficient` is on the user's scale, and its prior on the standardised one."""
+    prior, total = design.priors[name], 0.0
+    if coefficient is None:
+        return stats.norm.logpdf(values, prior.mean, prior.sd).sum()
+    standard = np.linalg.solve(terms.to_standard, coefficient)
+    standard[0] -= prior.mean
+    total += stats.norm.logpdf(standard, 0, 2.5).sum()
+    return total + stats.norm.logpdf(values, terms.matrix @ coefficient, prior.sd).sum()
+
+
+def log_prior_of_persons(design, p):
+    side, dynamics = design.side, design.model.dynamics
+    if not dynamics:
+        return log_regression(design, p["ideal_point"], "ideal_point", side.regression.terms, p.get("coefficient"))
+    times = np.unique(design.votes.items["period_time"])
+    homes, total = [], 0.0
+    for i, label in enumerate(design.votes.persons.index):
+        x, when, state = (
+            p["ideal_point"][side.row_person == i],
+            times[side.row_period[side.row_person == i]],
+            p["state"][side.state_person == i],
+        )
+        sd = dynamics.scale.get(label, p.get("step_sd")) if isinstance(dynamics.scale, dict) else p["step_sd"]
+        homes.append(state[0])
+        if isinstance(dynamics, ip.RandomWalk):
+            np.testing.assert_allclose(state, x)
+            total += stats.norm.logpdf(x[1:], x[:-1], sd * np.sqrt(np.diff(when))[:, None]).sum()
+        elif isinstance(dynamics, ip.AR1):
+            np.testing.assert_allclose(state[1:], x)
+            rho, gaps = p["persistence"], np.diff(when, prepend=when[0] - np.diff(times).min())[:, None]
+            mean = state[0] + rho**gaps * (state[:-1] - state[0])
+            total += stats.norm.logpdf(x, mean, sd * np.sqrt((1 - rho ** (2 * gaps)) / (1 - rho**2))).sum()
+        else:  # four cubic B-splines with no inner knot are the Bernstein polynomials
+            basis = stats.binom.pmf(np.arange(4), 3, (when[:, None] - times[0]) / np.ptp(times))
+            np.testing.assert_allclose(basis[:, basis.any(axis=0)] @ state, x)
+            total += stats.norm.logpdf(state[1:], state[:-1], sd * np.sqrt(np.ptp(times) / 3)).sum()
+    total += stats.norm.logpdf(p["step_sd"][0], 0, 0.3) if side.estimates_step else 0
+    return total + log_regression(design, np.array(homes), "ideal_point", side.regression.terms, p.get("coefficient"))
+
+
 def log_prior(design, p):
     priors, dims = design.model.all_priors(), design.model.dims
 
     def normal(values, name):
         return stats.norm.logpdf(values, priors[name].mean, priors[name].sd).sum()
 
-    total = sum(normal(p[name], name) for name in priors if name in p and name not in ("tolerance", "turnout"))
+    plain = "difficulty absence_difficulty propensity_sd item_propensity_sd absence_intercept log_gap_mean log_gap_sd"
+    total = sum(normal(p[name], name) for name in plain.split() if name in p)
+    total += log_prior_of_persons(design, p)
+    for prefix in ("", "absence_"):
+        if f"{prefix}discrimination" in p:
+            terms = design.item_regression(prefix).terms
+            total += log_regression(
+                design,
+                p[f"{prefix}discrimination"],
+                f"{prefix}discrimination",
+                terms,
+                p.get(f"{prefix}item_coefficient"),
+            )
     for effects, sd in (("absence_propensity", "propensity_sd"), ("item_propensity", "item_propensity_sd")):
         total += stats.norm.logpdf(p[effects], 0, p[sd]).sum() if effects in p else 0
     if "log_gap_sd" in p:

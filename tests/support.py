@@ -44,12 +44,13 @@ def stan_point(problem, data, start, folder):
     command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
     command += " sample num_samples=1 algorithm=fixed_param"
     subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
-    draws = split_variables(*read_table(folder / "point.csv", 1, problem.stan_variables))
+    draws = split_variables(*read_table(folder / "point.csv", 1, {*problem.stan_variables, "state"}))
     density = CmdStanModel(exe_file=program).log_prob(
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )
     assert np.isfinite(density.to_numpy()).all(), "the gradient is not finite"
-    return problem.from_stan(draws, np.random.default_rng(0)), density["lp__"][0]
+    states = {"state": draws["state"]} if "state" in draws else {}
+    return problem.from_stan(draws, np.random.default_rng(0)) | states, density["lp__"][0]
 
 
 def mc_error(variable):

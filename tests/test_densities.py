@@ -14,6 +14,7 @@ import idealpy as ip
 from idealpy.engine.build import STAN_FOLDER, translation
 from idealpy.engine.progress import Progress
 from idealpy.engine.toolchain import ensure_toolchain
+from idealpy.models.catalogue import VOTE_MODELS
 from idealpy.models.rescaling import Rescaling
 
 MODELS = [
@@ -100,6 +101,33 @@ def test_rescaling_changes_no_probability(model, link, tmp_path):
     design = bound(model, link)
     inputs = design.stan_inputs()
     check_rescaling(design, stan_point(design, inputs.data, inputs.jittered(np.random.default_rng(1)), tmp_path)[0])
+
+
+SIDES = {
+    "dims": {"dims": 2},
+    "covariates": {"covariates": "party + age", "item_covariates": "salience"},
+    "walk": {"dynamics": ip.RandomWalk()},
+    "given_walk": {"dynamics": ip.RandomWalk(scale={"P01": 0.05})},
+    "ar1": {"dynamics": ip.AR1()},
+    "spline": {"dynamics": ip.Spline(df=4, scale=0.2)},
+    "all": {"dims": 3, "covariates": "age", "item_covariates": "salience", "dynamics": ip.AR1()},
+    "groups": {},
+}
+
+
+@pytest.mark.parametrize("name", VOTE_MODELS)
+@pytest.mark.parametrize("side", SIDES)
+def test_every_person_side_with_every_model(name, side, tmp_path):
+    maker = ip.Hurdle(abstain="middle", priors=MILD | {"log_gap_mean": ip.Normal(0, 0.1)})
+    votes = ip.simulate(maker, persons=12, items=25, periods=5, nonresponse=0.2, seed=1).data
+    votes = votes.with_items(pd.DataFrame({"year": votes.items["period"] ** 2 / 2})).with_periods("year")
+    if side == "groups":
+        votes = votes.with_persons(pd.DataFrame({"bloc": np.arange(12) % 4}, votes.persons.index)).by_group("bloc")
+    design = VOTE_MODELS[name](**SIDES[side]).bind(votes)
+    inputs, rng = design.stan_inputs(), np.random.default_rng(1)
+    points = [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)]
+    check_density(design, points)
+    check_rescaling(design, points[0][0])
 
 
 @pytest.mark.parametrize("program", sorted(path.stem for path in STAN_FOLDER.glob("*.stan")))

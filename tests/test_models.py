@@ -159,3 +159,11 @@ def test_fit_many_matches_single_fits_and_keeps_going_after_a_failure(votes):
     assert list(fits) == ["logit", "probit"]
     assert isinstance(fits.errors["bad"], ip.ModelError)
     assert fits["logit"].posterior.equals(quick_fit(votes, "binary", seed=job_seed(5, "logit")).posterior)
+
+
+def test_someone_who_never_votes_may_be_at_either_extreme():
+    model = ip.Alienation(propensity=False)
+    fit = quick_fit(ip.simulate(model, legislature="rosas", nonresponse=0.3, seed=10).data, model, chains=1, draws=200)
+    absentee = ip.ideal_points(fit).query("n_votes == 0").iloc[0]
+    assert absentee["lower"] < -1.5
+    assert absentee["upper"] > 1.5

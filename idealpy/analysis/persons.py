@@ -1,37 +1,69 @@
 """Tables of persons."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
 from idealpy.data.codes import ABSENT
+from idealpy.errors import check_option
 from idealpy.models.design import Design
 
 
 def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
-    """A row for each person: the posterior mean, sd and equal-tailed interval, ranks, and counts of votes.
+    """A row for each person (and period, and dimension): the mean, sd and equal-tailed interval, ranks and counts.
 
-    Rank 1 is the lowest ideal point. `n_votes` counts yeas and nays, or ratings.
+    Rank 1 is the lowest ideal point among those serving. `n_votes` counts yeas and nays, or ratings.
+    `gap` flags a period, within someone's span, in which they have no record; it has no rank.
     """
     design, draws = vote_draws(fit)
-    x = draws["ideal_point"]
-    ranks = zip(
-        ("rank_median", "rank_lower", "rank_upper"),
-        interval(rank_draws(design, x), prob, "nearest"),
-        strict=True,
-    )
-    counts = {"n_votes": design.votes.is_vote(), "n_absent": design.votes.cells.state == ABSENT}
-    table = pd.DataFrame({"person": design.votes.persons.index}).assign(
-        **summarise(x, prob),
-        **{name: values.ravel().astype(int) for name, values in ranks},
-        **{name: np.bincount(design.side.cell_row[which], minlength=x.shape[1]) for name, which in counts.items()},
-    )
+    x, side = draws["ideal_point"], design.side
+    table = row_labels(design).assign(**summarise(x, prob))
+    for name, ranks in zip(
+        ("rank_median", "rank_lower", "rank_upper"), interval(rank_draws(design, x), prob, "nearest"), strict=True
+    ):
+        column = pd.Series(ranks.ravel().astype(int))
+        table[name] = column if side.served.all() else column.astype("Int64").where(column > 0)
+    for name, counted in (("n_votes", design.votes.is_vote()), ("n_absent", design.votes.cells.state == ABSENT)):
+        table[name] = np.bincount(side.cell_row[counted], minlength=side.n_rows).repeat(side.dims)
+    if side.periods is not None:
+        table["gap"] = ~side.served.repeat(side.dims)
     return with_details(table, design.votes.persons)
 
 
+def row_labels(design: Design) -> pd.DataFrame:
+    """The person, and any period and dimension, of each ideal point in a flattened draw."""
+    side = design.side
+    labels = {"person": design.votes.persons.index[side.row_person].repeat(side.dims)}
+    if side.periods is not None:
+        labels["period"] = side.periods[side.row_period].repeat(side.dims)
+    if side.dims > 1:
+        labels["dimension"] = np.tile(np.arange(1, side.dims + 1), side.n_rows)
+    return pd.DataFrame(labels)
+
+
+def by_period(design: Design) -> list[np.ndarray]:
+    """The rows of those serving in each period. A static fit has one."""
+    periods = design.side.periods
+    return [design.side.rows_at(period) for period in ([None] if periods is None else periods)]
+
+
 def rank_draws(design: Design, x: np.ndarray) -> np.ndarray:
-    """Each ideal point's rank in each draw."""
-    ranks = np.empty(x.shape, dtype=np.int32)
-    np.put_along_axis(ranks, x.argsort(axis=1), np.arange(1, x.shape[1] + 1)[:, None], axis=1)
+    """Each ideal point's rank in each draw, among those serving at the time; 0 in a gap."""
+    ranks = np.zeros(x.shape, dtype=np.int32)
+    for rows in by_period(design):
+        np.put_along_axis(ranks, rows[x[:, rows].argsort(axis=1)], np.arange(1, len(rows) + 1)[:, None], axis=1)
     return ranks
+
+
+def one_dimension(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
+    check_option("dimension", dimension, table["dimension"].unique().tolist() if "dimension" in table else [1])
+    return table[table["dimension"] == dimension] if "dimension" in table else table
+
+
+def cross_section(fit: xr.DataTree, prob: float, dimension: int, period: Any) -> pd.DataFrame:
+    """The rows of `ideal_points` for one dimension, and for those serving in one period; by default, the last."""
+    design, _ = vote_draws(fit)
+    return one_dimension(ideal_points(fit, prob), dimension).iloc[design.side.rows_at(period)]

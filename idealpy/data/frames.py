@@ -25,6 +25,8 @@ class Parts:
     person_ids: tuple[str, ...] = ()  # the columns that select a person as well as the label does
     item_ids: tuple[str, ...] = ()
     positive_party: str | None = None  # the party that convention puts at the high end
+    by_id: bool = False  # whether the first id, and not the label, says who is who
+    grouped: bool = False  # whether each "person" is a group, with a cell for every member
 
 
 def from_long(

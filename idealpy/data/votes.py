@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from idealpy.data import frames, party_lines
+from idealpy.data import combining, frames, party_lines, periods
 from idealpy.data.cells import Cells, renumber
 from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
 from idealpy.data.frames import Parts
@@ -69,6 +69,14 @@ class Votes:
         """From a table with a column for each item. `person=None` means its index; the rest is as in `from_long`."""
         parts = frames.from_wide(frame, person, party, info, codes, level_names(levels))
         return cls(frames.settle(parts, blank, switchers))
+
+    @classmethod
+    def concat(cls, pieces: "Iterable[Votes]") -> Self:
+        """Join successive sets of votes, such as Congresses, on the persons' ids."""
+        parts = [piece.parts if isinstance(piece, Votes) else None for piece in pieces]
+        if not parts or None in parts:
+            raise DataError("concat takes a list of Votes.")
+        return cls(combining.concat([piece for piece in parts if piece]))
 
     @property
     def parts(self) -> Parts:
@@ -171,6 +179,8 @@ class Votes:
                 positive_party=new.get(parts.positive_party or "", parts.positive_party),
             )
         if persons:
+            if parts.grouped:
+                raise DataError("Rename persons or parties before by_group, not after.")
             labels = np.array(parts.persons.index, dtype=object)
             labels[locate_all(parts.persons, parts.person_ids, list(persons))] = [*map(as_text, persons.values())]
             table = parts.persons.groupby(pd.Index(labels, name="person", dtype=str), sort=False).first()
@@ -197,6 +207,14 @@ class Votes:
     def with_items(self, frame: pd.DataFrame) -> Self:
         """Add columns to `items`, matching rows by an id column, an `item` column or the index."""
         return type(self)(replace(self._parts, items=join(self._parts.items, self._parts.item_ids, frame)))
+
+    def with_periods(self, column: Hashable, freq: str | None = None) -> Self:
+        """Give each item a period: from a column of `items` with numbers, or with dates and a `freq` like "Y"."""
+        return type(self)(replace(self._parts, items=periods.with_periods(self._parts.items, column, freq)))
+
+    def by_group(self, column: Hashable = "party") -> Self:
+        """The same votes with each person replaced by their group, so that a fit gives each group one ideal point."""
+        return type(self)(combining.by_group(self._parts, column))
 
     def with_party_lines(
         self, frame: pd.DataFrame | None = None, codes: Codes | None = None, *, leaders: Mapping | None = None

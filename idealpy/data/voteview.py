@@ -72,6 +72,7 @@ def from_casts(
         person_ids=("icpsr",) if people is None else ("icpsr", "name"),
         item_ids=("rollnumber",),
         positive_party="R",
+        by_id=True,
     )
     return Votes(parts).select(persons=None if presidents else ~is_president.to_numpy(dtype=bool))
 

@@ -88,8 +88,10 @@ def _pool(executor: Any, workers: int) -> Iterator[Any]:
         pool = loky.ProcessPoolExecutor(workers, env={"TMPDIR": scratch})
         try:
             yield pool
-        finally:
+        except BaseException:
             pool.shutdown(kill_workers=True)
+            raise
+        pool.shutdown()
 
 
 def _gather(outcomes: Mapping[Hashable, tuple[xr.DataTree, bool] | BaseException]) -> Fits:

@@ -121,8 +121,6 @@ def _names(pole: Any) -> list[Any]:
 def _average(design: Design, by: str, names: list[Any], period: Any) -> np.ndarray:
     """Weights that average the named items, or the ideal points of the named persons or parties."""
     parts = design.votes.parts
-    if period is not None:
-        raise IdentificationError("period= needs a model with dynamics.")
     if by == "item":
         chosen = np.isin(np.arange(design.n_items), locate_all(parts.items, parts.item_ids, names))
     elif by == "party":
@@ -132,6 +130,12 @@ def _average(design: Design, by: str, names: list[Any], period: Any) -> np.ndarr
         chosen = party.isin([as_text(name) for name in names]).to_numpy()[design.side.row_person]
     else:
         chosen = np.isin(design.side.row_person, locate_all(parts.persons, parts.person_ids, names))
+    if period is not None:
+        if by == "item":
+            raise IdentificationError("An item has its own period. Leave period= out.")
+        chosen = chosen & np.isin(np.arange(len(chosen)), design.side.rows_at(period))
+        if not chosen.any():
+            raise IdentificationError(f"{listing(names)} did not serve in period {period}.")
     return chosen / chosen.sum()
 
 

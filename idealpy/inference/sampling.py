@@ -61,7 +61,8 @@ def sample(
 
 
 def as_posterior(problem: Problem, draws: Draws, rng: np.random.Generator) -> Draws:
-    return problem.from_stan({name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}, rng)
+    flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}
+    return problem.from_stan(problem.cross_modes(flat, rng), rng)
 
 
 def _extend(kept: Draws, new: Draws, chains: int) -> Draws:

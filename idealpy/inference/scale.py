@@ -10,13 +10,17 @@ from idealpy.models.rescaling import Rescaling
 def standard_scale(design: Design, draws: Draws) -> Rescaling:
     """The change to the standard scale, oriented by the data alone, from whatever scale the draws are on."""
     x = draws["ideal_point"]
-    white = whitening(x)
+    white = whitening(x[:, design.side.served])
     points = white.points(x)
     reference = points[0]
     for _ in range(4):
         turn = procrustes(points, reference)
         reference = (points @ turn).mean(axis=0)
-    return Rescaling(white.shift, white.matrix @ turn * _orientation(design, reference))
+    matrix = white.matrix @ turn
+    # The axes are the directions along which the items discriminate most, in order.
+    slopes = (draws["discrimination"] @ np.linalg.inv(matrix).mT).mean(axis=0)
+    axes = np.linalg.eigh(slopes.T @ slopes)[1][:, ::-1]
+    return Rescaling(white.shift, matrix @ axes * _orientation(design, reference @ axes))
 
 
 def standardised(problem: Problem, draws: Draws) -> Draws:
@@ -34,9 +38,9 @@ def whitening(x: np.ndarray) -> Rescaling:
     return Rescaling(shift, axes / np.sqrt(variance)[:, None])
 
 
-def matching(x: np.ndarray, target: np.ndarray) -> Rescaling:
+def matching(design: Design, x: np.ndarray, target: np.ndarray) -> Rescaling:
     """The change that standardises each draw of x and turns it nearest to the target."""
-    white = whitening(x)
+    white = whitening(x[:, design.side.served])
     return Rescaling(white.shift, white.matrix @ procrustes(white.points(x), target))
 
 

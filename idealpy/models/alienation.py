@@ -12,6 +12,8 @@ from idealpy.models.nonresponse import NonResponseModel, draw_effects
 from idealpy.models.priors import Normal, PositiveNormal
 from idealpy.models.rescaling import Rescaling
 
+_FEW_VOTES = 10  # with more, the votes alone settle which side someone is on
+
 
 @dataclass(frozen=True, kw_only=True)
 class Alienation(NonResponseModel):
@@ -30,14 +32,14 @@ class Alienation(NonResponseModel):
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
         effects: dict[str, tuple[str, ...]] = {"absence_propensity": ("person",), "propensity_sd": ()}
-        return super().variables(design) | {"alienation": ("term",)} | (effects if self.propensity else {})
+        return super().variables(design) | {"alienation": ("alienation_term",)} | (effects if self.propensity else {})
 
     def coordinates(self) -> dict[str, list[str]]:
         if self.dims == 1:
-            return {"term": ["intercept", "slope", "curvature"]}
+            return {"alienation_term": ["intercept", "slope", "curvature"]}
         pairs = zip(*np.triu_indices(self.dims), strict=True)
         slopes = [f"slope {d + 1}" for d in range(self.dims)]
-        return {"term": ["intercept", *slopes, *(f"curvature {d + 1},{e + 1}" for d, e in pairs)]}
+        return {"alienation_term": ["intercept", *slopes, *(f"curvature {d + 1},{e + 1}" for d, e in pairs)]}
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         rough, owner = design.add_sides(inputs, [design.vote_events()]), design.side.row_person
@@ -72,6 +74,32 @@ class Alienation(NonResponseModel):
         inputs.add_raw("propensity", design.n_persons * self.propensity)
         inputs.start["propensity_sd"] = np.full(int(self.propensity), noise)
 
+    def cross_modes(self, draws: Draws, design: Design, rng: np.random.Generator) -> Draws:
+        """Someone who hardly ever votes may be at either extreme, and a chain stays at the one it finds first.
+
+        A Gibbs step chooses between each such ideal point and its mirror image, which has the same turnout.
+        """
+        if self.dynamics:
+            return draws
+        x, alienation, regression = draws["ideal_point"], draws["alienation"], design.side.regression
+        across = np.linalg.solve(self._curvature(alienation), alienation[:, 1 : 1 + self.dims, None])[..., 0]
+        for person in np.flatnonzero(np.bincount(design.person, design.voted) <= _FEW_VOTES):
+            cells = np.flatnonzero(design.voted & (design.person == person))
+            item, side = design.item[cells], 2 * design.outcome[cells] - 1
+            mean = regression.prior.mean + (
+                regression.columns[person] @ draws["coefficient"] if regression.width else 0
+            )
+            places = np.stack([x[:, person], across - x[:, person]])
+            eta = np.matvec(draws["discrimination"][:, item], places) - draws["difficulty"][:, item]
+            density = (
+                log_cdf(side * eta, self.link).sum(axis=2)
+                - (((places - mean) / regression.prior.sd) ** 2).sum(axis=2) / 2
+            )
+            x[:, person] = np.where(
+                (rng.logistic(size=len(x)) < density[1] - density[0])[:, None], places[1], places[0]
+            )
+        return draws
+
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         turnout = np.matvec(self._terms(draws["ideal_point"]), draws["alienation"])
         if self.propensity:
@@ -81,9 +109,7 @@ class Alienation(NonResponseModel):
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
         old, dims = draws["alienation"], self.dims
-        first, second = np.triu_indices(dims)
-        curvature = np.zeros((len(old), dims, dims))
-        curvature[:, first, second] = curvature[:, second, first] = old[:, 1 + dims :]
+        (first, second), curvature = np.triu_indices(dims), self._curvature(old)
         intercept = np.matvec(self._terms(change.shift[:, None]), old)
         slope = np.matvec(change.inverse, old[:, 1 : 1 + dims] - 2 * np.matvec(curvature, change.shift))
         curvature = change.inverse @ curvature @ change.inverse.mT
@@ -100,6 +126,12 @@ class Alienation(NonResponseModel):
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
         return draws | {"alienation": draws["alienation"] - amount * np.eye(1, draws["alienation"].shape[1])}
+
+    def _curvature(self, alienation: np.ndarray) -> np.ndarray:
+        first, second = np.triu_indices(self.dims)
+        matrix = np.zeros((len(alienation), self.dims, self.dims))
+        matrix[:, first, second] = matrix[:, second, first] = alienation[:, 1 + self.dims :]
+        return matrix
 
     def _terms(self, x: np.ndarray) -> np.ndarray:
         first, second = np.triu_indices(self.dims)

@@ -69,6 +69,10 @@ class Problem(ABC):
     @abstractmethod
     def stan_inputs(self) -> StanInputs: ...
 
+    def cross_modes(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        """Stan's output after any moves that keep the posterior, but that a gradient could never make."""
+        return draws
+
     @abstractmethod
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
         """Stan's output as the posterior's variables."""

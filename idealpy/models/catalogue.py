@@ -9,6 +9,7 @@ from idealpy.models.base import Model
 from idealpy.models.binary import Binary
 from idealpy.models.competing_principals import CompetingPrincipals
 from idealpy.models.compositional import Compositional
+from idealpy.models.dynamics import AR1, RandomWalk, Spline
 from idealpy.models.hurdle import Hurdle
 from idealpy.models.indifference import Indifference
 from idealpy.models.ordinal import Ordinal
@@ -17,7 +18,19 @@ from idealpy.models.priors import LKJ, Gamma, HalfT, Normal, PositiveNormal, Uni
 VOTE_MODELS = {model.name: model for model in (Binary, Ordinal, Hurdle, Indifference, Alienation, CompetingPrincipals)}
 _CLASSES: dict[str, Any] = {
     part.__name__: part
-    for part in (*VOTE_MODELS.values(), Compositional, Normal, PositiveNormal, Uniform, HalfT, Gamma, LKJ)
+    for part in (
+        *VOTE_MODELS.values(),
+        Compositional,
+        RandomWalk,
+        AR1,
+        Spline,
+        Normal,
+        PositiveNormal,
+        Uniform,
+        HalfT,
+        Gamma,
+        LKJ,
+    )
 }
 
 

@@ -1,6 +1,6 @@
 """Votes as one model sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -10,10 +10,13 @@ import pandas as pd
 import xarray as xr
 
 from idealpy.data.codes import ABSENT
+from idealpy.data.ids import locate_all
 from idealpy.data.structure import divided_items, principal_scores, require_common_scale
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError
 from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
+from idealpy.models.covariates import Regression
+from idealpy.models.moving_side import MovingSide
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
 
@@ -36,13 +39,15 @@ class Design(Problem):
         self.n_persons, self.n_items = self.votes.shape
         self.n_categories = len(model.categories(data))
         self.priors = model.all_priors()
-        self.side = PersonSide(self.votes, model.dims, self.priors["ideal_point"])
+        shape = self.votes, model.dims, self.priors, model.covariates
+        self.side = MovingSide(*shape, model.dynamics) if model.dynamics else PersonSide(*shape)
+        self._item_regressions: dict[str, Regression] = {}
         outcome = model.outcomes(self.votes)
         used = outcome != IGNORED
         self.cells, self.outcome = self.votes.cells.take(used), outcome[used]
         self.row, self.item, self.person = self.side.cell_row[used], self.cells.item, self.cells.person
         self.voted = self.outcome < self.n_categories
-        self.dense = len(self.outcome) > DENSE_ABOVE * self.side.n_rows * self.n_items
+        self.dense = not data.parts.grouped and len(self.outcome) > DENSE_ABOVE * self.side.n_rows * self.n_items
 
     @classmethod
     def of_data(cls, model: "VoteModel", notes: list[str], data: Votes) -> Self:
@@ -57,6 +62,10 @@ class Design(Problem):
         persons = np.bincount(used.person[items[used.item]], minlength=data.shape[0]) > 0
         if persons.sum() < model.dims + 2:
             raise DataError(f"At least {model.dims + 2} persons must have votes; {persons.sum()} do.")
+        if divided.sum() < model.dims:
+            raise DataError(f"{model.dims} dimensions need at least as many divided items; there are {divided.sum()}.")
+        if model.dynamics and isinstance(model.dynamics.scale, Mapping):
+            locate_all(data.parts.persons, data.parts.person_ids, list(model.dynamics.scale))
         require_common_scale(data, cast.take(divided[cast.item]))
         design = cls(model, data, persons, items)
         design.notes = notes
@@ -112,7 +121,7 @@ class Design(Problem):
 
     def vote_events(self) -> Events:
         cast = self.voted
-        priors = self.priors["discrimination"], self.priors["difficulty"]
+        priors = self.item_regression(""), self.priors["difficulty"]
         return Events(self.row[cast], self.item[cast], self.outcome[cast] > 0, *priors)
 
     def add_sides(self, inputs: StanInputs, events: Sequence[Events]) -> RoughFit:
@@ -125,12 +134,33 @@ class Design(Problem):
         self.side.add_inputs(inputs, rough.x, rough.x_curvature)
         inputs.data["item_centre"], inputs.data["item_axes"] = rough.item_scaling(0)
         inputs.add_raw("item", self.n_items, self.model.dims + 1)
+        regression = self.item_regression("")
+        inputs.data |= {"n_item_terms": regression.width, "item_terms": regression.columns}
+        regression.add_inputs(inputs, "item", "item_coefficient", self.model.dims)
 
-    def draw_items(self, slope: str, intercept: str, rng: np.random.Generator) -> Draws:
+    def item_regression(self, prefix: str) -> Regression:
+        """The prior of the discriminations, or with the prefix "absence_" of the absence discriminations."""
+        if prefix not in self._item_regressions:
+            priors = self.priors[f"{prefix}discrimination"], self.priors["coefficient"]
+            self._item_regressions[prefix] = Regression(self.model.item_covariates, self.votes.items, *priors)
+        return self._item_regressions[prefix]
+
+    def item_variables(self, prefix: str) -> dict[str, tuple[str, ...]]:
+        variables = {"discrimination": ("item", "dimension"), "difficulty": ("item",)}
+        variables |= {"item_coefficient": ("item_term", "dimension")} if self.model.item_covariates else {}
+        return {prefix + name: dims for name, dims in variables.items()}
+
+    def draw_items(self, prefix: str, rng: np.random.Generator) -> Draws:
+        slope, coefficient = self.item_regression(prefix).draw_prior(self.model.dims, rng)
+        intercept = self.priors[f"{prefix}difficulty"].draw(rng, (1, self.n_items))
         return {
-            slope: self.priors[slope].draw(rng, (1, self.n_items, self.model.dims)),
-            intercept: self.priors[intercept].draw(rng, (1, self.n_items)),
+            f"{prefix}discrimination": slope,
+            f"{prefix}difficulty": intercept,
+            f"{prefix}item_coefficient": coefficient,
         }
+
+    def draw_prior(self, rng: np.random.Generator) -> Draws:
+        return self._on_users_scale(self.model.draw_prior(self, rng))
 
     def stan_inputs(self) -> StanInputs:
         vote = self.table((self.outcome == self.n_categories - 1).astype(np.int8) - (self.outcome == 0))
@@ -149,29 +179,62 @@ class Design(Problem):
         self.model.add_inputs(inputs, self)
         return inputs
 
+    def cross_modes(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        return self.model.cross_modes(draws, self, rng)
+
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
-        draws = self.model.derived(self.model.from_stan(draws, self), self)
+        return self._on_users_scale(self.model.from_stan(draws, self))
+
+    def _on_users_scale(self, draws: Draws) -> Draws:
+        draws = self.model.derived(self.side.from_stan(draws), self)
+        for prefix in (
+            name.removesuffix("item_coefficient") for name in self.variables if name.endswith("item_coefficient")
+        ):
+            draws[f"{prefix}item_coefficient"] = self.item_regression(prefix).on_users_scale(
+                draws[f"{prefix}item_coefficient"]
+            )
         # Stan has no optional scalars, and gives arrays of one instead.
         return {name: draws[name] if dims else draws[name].ravel() for name, dims in self.variables.items()}
 
     def label(self, draws: Draws, chains: int) -> xr.Dataset:
+        side = self.side
         coordinates = self.model.coordinates() | {
             "person": self.votes.persons.index,
             "item": self.votes.items.index,
+            "dimension": range(1, side.dims + 1),
+            "period": side.periods,
+            "term": side.regression.names,
+            "item_term": self.item_regression("").names,
             "cut": [f"{low}|{high}" for low, high in pairwise(self.votes.levels)],
         }
-        dims = {name: ["person" if dim == "row" else dim for dim in self.variables[name]] for name in draws}
-        return labelled(draws, dims, coordinates, chains).squeeze("dimension", drop=True)
+        dims = self.variables | {"ideal_point": ("person", "dimension")}
+        if side.periods is not None:
+            x = draws["ideal_point"]
+            by_period = np.full((len(x), self.n_persons, len(side.periods), side.dims), np.nan)
+            by_period[:, side.row_person, side.row_period] = x
+            draws, dims = (
+                draws | {"ideal_point": by_period.mT},
+                dims | {"ideal_point": ("person", "dimension", "period")},
+            )
+        posterior = labelled(draws, dims, coordinates, chains)
+        return posterior.squeeze("dimension", drop=True) if side.dims == 1 else posterior
 
     def unlabel(self, posterior: xr.Dataset) -> Draws:
         return {name: self.unlabel_variable(name, posterior[name]) for name in self.variables}
 
     def unlabel_variable(self, name: str, variable: xr.DataArray) -> np.ndarray:
-        for dim, labels in (("person", self.votes.persons.index), ("item", self.votes.items.index)):
-            if dim in variable.dims and not labels.equals(variable.get_index(dim)):
-                variable = variable.sel({dim: labels.to_numpy(str)})
+        side = self.side
+        for dim, labels in (
+            ("person", self.votes.persons.index),
+            ("item", self.votes.items.index),
+            ("period", side.periods),
+        ):
+            if dim in variable.dims and labels is not None and not labels.equals(variable.get_index(dim)):
+                variable = variable.sel({dim: labels.tolist()})
+        if "dimension" in self.variables[name]:
+            variable = (variable.expand_dims("dimension") if side.dims == 1 else variable).transpose(..., "dimension")
         values = variable.to_numpy().reshape(-1, *variable.shape[2:])
-        return values[..., None] if "dimension" in self.variables[name] else values
+        return values[:, side.row_person, side.row_period] if "period" in variable.dims else values
 
     @property
     def n_observations(self) -> int:

@@ -72,18 +72,19 @@ class Hurdle(VoteModel):
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
         variables = super().variables(design) | Cutpoints(design, self.cutpoints).variables()
-        variables |= {"absence_discrimination": ("item", "dimension"), "absence_difficulty": ("item",)}
+        variables |= design.item_variables("absence_")
         return variables | ({"absence_propensity": ("person",), "propensity_sd": ()} if self.propensity else {})
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         return Cutpoints(design, self.cutpoints).from_stan(draws)
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
-        priors = design.priors["absence_discrimination"], design.priors["absence_difficulty"]
+        priors = design.item_regression("absence_"), design.priors["absence_difficulty"]
         absences = Events(design.row, design.item, ~design.voted, *priors, shifted=self.propensity)
         rough = Cutpoints(design, self.cutpoints).add_inputs(inputs, absences)
         inputs.data["absence_centre"], inputs.data["absence_axes"] = rough.item_scaling(1)
         inputs.add_raw("absence", design.n_items, self.dims + 1)
+        priors[0].add_inputs(inputs, "absence_item", "absence_item_coefficient", self.dims)
         inputs.data |= {
             "absent": design.table(np.where(design.voted, -1, 1)),
             "absence_drift": self._drift(design, rough) * self.propensity,
@@ -98,11 +99,12 @@ class Hurdle(VoteModel):
         """The map from the items' raw parameters to a common move that only the priors resist."""
         axes = rough.item_scaling(1)[1].transpose(1, 2, 0)
         pull = np.linalg.inv(axes).transpose(2, 1, 0).reshape(self.dims + 1, -1)
-        line = np.column_stack([rough.x, -np.ones(len(rough.x))])
+        line = self._shared_line(rough.x[None], design)[0]
+        fixed = self.dims + 1 - line.shape[1]
         sds = [design.priors["absence_discrimination"].sd] * self.dims + [design.priors["absence_difficulty"].sd]
-        resistance = line.T @ line / rough.shift_sd**2 + np.diag(design.n_items / np.square(sds))
-        own_step = _inverse_root(pull @ pull.T)
-        return (_inverse_root(resistance) - own_step) @ own_step @ pull
+        resistance = line.T @ line / rough.shift_sd**2 + np.diag(design.n_items / np.square(sds[fixed:]))
+        own_step = _inverse_root(pull[fixed:] @ pull[fixed:].T)
+        return np.pad((_inverse_root(resistance) - own_step) @ own_step @ pull[fixed:], ((fixed, 0), (0, 0)))
 
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         away = design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")[..., None]
@@ -112,21 +114,28 @@ class Hurdle(VoteModel):
         return np.concatenate([votes, log_cdf(away, self.link)], axis=-1)
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
-        slope, intercept = draws["absence_discrimination"], draws["absence_difficulty"]
-        draws = super().rescale(draws, change, design)
-        slope, intercept = change.slopes(slope), change.intercepts(slope, intercept)
-        if self.propensity:
-            # Whatever part of the propensities is linear in x could as well belong to the items.
-            x, propensity = draws["ideal_point"], draws["absence_propensity"]
-            basis = np.concatenate([x, -np.ones_like(x[..., :1])], axis=-1)
-            fitted = np.linalg.solve(basis.mT @ basis, basis.mT @ propensity[..., None])
-            draws["absence_propensity"] = propensity - (basis @ fitted)[..., 0]
-            slope, intercept = slope + fitted[:, :-1].mT, intercept + fitted[:, -1]
-        return draws | {"absence_discrimination": slope, "absence_difficulty": intercept}
+        draws = super().rescale(draws, change, design) | change.items(draws, "absence_")
+        if not self.propensity:
+            return draws
+        # Whatever part of the propensities is linear in x could as well belong to the items.
+        basis, propensity = self._shared_line(draws["ideal_point"], design), draws["absence_propensity"]
+        fitted = np.linalg.solve(basis.mT @ basis, basis.mT @ propensity[..., None])
+        draws["absence_propensity"] = propensity - (basis @ fitted)[..., 0]
+        draws["absence_difficulty"] = draws["absence_difficulty"] + fitted[:, -1]
+        if not self.dynamics:
+            draws["absence_discrimination"] += fitted[:, :-1].mT
+            if self.item_covariates:
+                draws["absence_item_coefficient"][:, :1] += fitted[:, :-1].mT
+        return draws
+
+    def _shared_line(self, x: np.ndarray, design: Design) -> np.ndarray:
+        """For each person, the terms that items and propensities share: x, unless it moves, and -1."""
+        constant = -np.ones((len(x), design.n_persons, 1))
+        return constant if self.dynamics else np.concatenate([x, constant], axis=-1)
 
     def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
         draws = super().draw_prior(design, rng) | Cutpoints(design, self.cutpoints).draw_prior(rng)
-        draws |= design.draw_items("absence_discrimination", "absence_difficulty", rng)
+        draws |= design.draw_items("absence_", rng)
         if self.propensity:
             draws |= draw_effects("absence_propensity", "propensity_sd", design.n_persons, design, rng)
         return draws

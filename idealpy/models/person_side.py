@@ -1,41 +1,97 @@
-"""The person side, which every vote model shares: a matrix of ideal points, a column a dimension."""
+"""The person side, which every vote model shares: a matrix of ideal points, a column for each dimension."""
+
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from idealpy.data.ids import as_text
 from idealpy.data.votes import Votes
+from idealpy.errors import ModelError
 from idealpy.models.base import Draws, StanInputs
-from idealpy.models.priors import Normal
+from idealpy.models.covariates import Regression
+from idealpy.models.rescaling import Rescaling
+
+# The Stan data of dynamics, which a static side leaves empty.
+_NO_MOVEMENT = (
+    "home_state step_to step_from step_home step_gap given_step_sd takes_step_sd weight_value weight_column "
+    "weight_start loading_value loading_column loading_start mode_estimate mode_precision"
+)
 
 
 class PersonSide:
-    """A row for each person."""
+    """A row for each person. `served` marks the rows that count towards the standard scale and the ranks."""
 
-    def __init__(self, votes: Votes, dims: int, prior: Normal) -> None:
-        self.dims = dims
-        self.prior = prior
-        self.n_persons = self.n_rows = votes.shape[0]
-        self.row_person = np.arange(self.n_persons)
+    periods: pd.Index | None = None
+
+    def __init__(self, votes: Votes, dims: int, priors: dict[str, Any], covariates: str | None) -> None:
+        self.dims, self.priors, self.prior = dims, priors, priors["ideal_point"]
+        self.regression = Regression(covariates, votes.persons, self.prior, priors["coefficient"], free_intercept=False)
+        self.n_persons = self.n_rows = self.n_states = votes.shape[0]
+        self.row_person, self.row_period = np.arange(self.n_persons), np.zeros(self.n_persons, dtype=int)
         self.cell_row = votes.cells.person
+        self.served = np.ones(self.n_rows, dtype=bool)
+
+    def variables(self) -> dict[str, tuple[str, ...]]:
+        return {"ideal_point": ("row", "dimension")} | (
+            {"coefficient": ("term", "dimension")} if self.regression.width else {}
+        )
+
+    def rows_at(self, period: Any) -> np.ndarray:
+        """The rows of those serving in a period; by default, in the last."""
+        if self.periods is None:
+            if period is not None:
+                raise ModelError("period= needs a model with dynamics.")
+            return np.flatnonzero(self.served)
+        labels = [as_text(label) for label in self.periods]
+        if period is not None and as_text(period) not in labels:
+            raise ModelError(f"There is no period {period!r}. They run from {labels[0]} to {labels[-1]}.")
+        return np.flatnonzero(
+            self.served & (self.row_period == labels.index(labels[-1] if period is None else as_text(period)))
+        )
 
     def improve(self, x: np.ndarray, gradient: np.ndarray, curvature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A Newton step for each dimension, given the likelihood's slope and curvature, and the variances."""
         variance = 1 / (curvature + self.prior.sd**-2)
-        return variance * (gradient - (x - self.prior.mean) / self.prior.sd**2), variance
+        return variance * (gradient - (x - self.regression.expected(x)) / self.prior.sd**2), variance
 
-    def size(self, x: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, int]:
+    def size(self, x: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, float]:
         """The sum of squares in the prior's exponent, for each dimension, and its number of terms."""
-        return ((x - self.prior.mean) ** 2 + variance).sum(axis=0) / self.prior.sd**2, self.n_rows
-
-    def draw_prior(self, rng: np.random.Generator) -> Draws:
-        return {"ideal_point": self.prior.draw(rng, (1, self.n_rows, self.dims))}
+        return self.regression.squares(x).diagonal() + variance.sum(axis=0) / self.prior.sd**2, self.n_rows
 
     def add_inputs(self, inputs: StanInputs, x: np.ndarray, curvature: np.ndarray) -> None:
+        inputs.data |= {name: [] for name in _NO_MOVEMENT.split()}
+        inputs.data |= dict.fromkeys(("moving", "estimates_step", "autoregressive", "n_weights", "n_loadings"), 0)
         inputs.data |= {
             "n_persons": self.n_persons,
             "n_rows": self.n_rows,
+            "n_states": self.n_states,
             "n_dims": self.dims,
             "row_person": self.row_person + 1,
             "person_centre": x,
             "person_spread": (curvature + self.prior.sd**-2) ** -0.5,
+            "n_person_terms": self.regression.width,
+            "person_terms": self.regression.columns,
         }
-        inputs.add_raw("person", self.n_rows, self.dims)
+        inputs.add_raw("person", self.n_states, self.dims)
+        self.regression.add_inputs(inputs, "person", "coefficient", self.dims)
+
+    def draw_prior(self, rng: np.random.Generator) -> Draws:
+        """One draw, in the form of Stan's output."""
+        return dict(zip(("ideal_point", "coefficient"), self.regression.draw_prior(self.dims, rng), strict=True))
+
+    def from_stan(self, draws: Draws) -> Draws:
+        return (
+            draws | {"coefficient": self.regression.on_users_scale(draws["coefficient"])}
+            if self.regression.width
+            else draws
+        )
+
+    def rescale(self, draws: Draws, change: Rescaling) -> Draws:
+        moved = {"ideal_point": change.points(draws["ideal_point"])}
+        if "coefficient" in draws:
+            intercept, slopes = np.split(draws["coefficient"], [1], axis=1)
+            moved["coefficient"] = np.concatenate([change.points(intercept), slopes @ change.matrix], axis=1)
+        if "step_sd" in draws:
+            moved["step_sd"] = np.sqrt(np.vecmat(draws["step_sd"] ** 2, change.matrix**2))
+        return draws | moved

@@ -20,12 +20,8 @@ class Rescaling:
     def points(self, x: np.ndarray) -> np.ndarray:
         return (x - self.shift[:, None]) @ self.matrix
 
-    def slopes(self, slope: np.ndarray) -> np.ndarray:
-        return slope @ self.inverse.mT
-
-    def intercepts(self, slope: np.ndarray, intercept: np.ndarray) -> np.ndarray:
-        """The intercepts that keep slope'x - intercept, given the slopes before the change."""
-        return intercept - np.matvec(slope, self.shift)
-
-    def then(self, other: "Rescaling") -> "Rescaling":
-        return Rescaling(self.shift + np.vecmat(other.shift, self.inverse), self.matrix @ other.matrix)
+    def items(self, draws: dict[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+        """The parameters of a set of items that keep discrimination'x - difficulty as it was."""
+        slope, intercept, coefficient = (prefix + name for name in ("discrimination", "difficulty", "item_coefficient"))
+        moved = {name: draws[name] @ self.inverse.mT for name in (slope, coefficient) if name in draws}
+        return moved | {intercept: draws[intercept] - np.matvec(draws[slope], self.shift)}

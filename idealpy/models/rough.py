@@ -12,6 +12,7 @@ import numpy as np
 import scipy.sparse
 from scipy.special import expit
 
+from idealpy.models.covariates import Regression
 from idealpy.models.links import LOGISTIC_SLOPE
 from idealpy.models.person_side import PersonSide
 from idealpy.models.priors import Normal
@@ -27,7 +28,7 @@ class Events:
     row: np.ndarray
     item: np.ndarray
     happened: np.ndarray
-    slope_prior: Normal
+    slope_prior: Regression
     intercept_prior: Normal
     shifted: bool = False  # whether each person has a shift of their own
     threshold: np.ndarray | float = 0.0
@@ -120,8 +121,11 @@ class RoughFit:
     def _improve_items(self) -> None:
         persons = self._persons()
         for block, items in zip(self.events, self.items, strict=True):
-            priors = [block.slope_prior] * self.side.dims + [block.intercept_prior]
-            centre, precision = np.array([(prior.mean, prior.sd**-2) for prior in priors]).T
+            dims, intercept = self.side.dims, block.intercept_prior
+            precision = np.array([block.slope_prior.prior.sd] * dims + [intercept.sd]) ** -2.0
+            centre = np.column_stack(
+                [block.slope_prior.expected(items.mean[:, :dims]), np.full(len(items.mean), intercept.mean)]
+            )
             gradient, curvature = self._derivatives(block, persons, items, for_items=True)
             covariance = np.linalg.inv(curvature[:, :-1, :-1] + np.diag(precision))
             step = np.matvec(covariance, gradient[:, :-1] - precision * (items.mean[:, :-1] - centre))
@@ -160,10 +164,10 @@ class RoughFit:
         slope_size = np.zeros((dims, dims))
         for slope_prior, intercept_prior, items in sloped:
             slope, intercept = items.mean[:, :dims], items.mean[:, dims] - intercept_prior.mean
-            squares = slope.T @ slope + items.covariance[:, :dims, :dims].sum(axis=0)
-            stiffness += squares / intercept_prior.sd**2
+            blur = items.covariance[:, :dims, :dims].sum(axis=0)
+            stiffness += (slope.T @ slope + blur) / intercept_prior.sd**2
             pull += (slope.T @ intercept + items.covariance[:, :dims, dims].sum(axis=0)) / intercept_prior.sd**2
-            slope_size += squares / slope_prior.sd**2
+            slope_size += slope_prior.squares(slope) + blur / slope_prior.prior.sd**2
         shift = np.linalg.solve(stiffness, pull)
         turn, slope_sizes, _ = np.linalg.svd(slope_size)
         turn *= np.where(turn.diagonal() < 0, -1, 1)

@@ -2,35 +2,54 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import xarray as xr
 
 from idealpy.data.codes import NAY, YEA
 from idealpy.data.votes import Votes
-from idealpy.errors import ModelError, check_option
+from idealpy.errors import ModelError, check_count, check_option
 from idealpy.models.base import Draws, Model, StanInputs, Where
 from idealpy.models.design import IGNORED, Design
+from idealpy.models.dynamics import Dynamics
 from idealpy.models.links import LINKS, log_cdf
-from idealpy.models.priors import Normal
+from idealpy.models.priors import Normal, Uniform
 from idealpy.models.rescaling import Rescaling
 
 
 @dataclass(frozen=True, kw_only=True)
 class VoteModel(Model):
-    """A model of votes. Its outcomes are the categories of a vote, lowest first, and then any non-response."""
+    """A model of votes. Its outcomes are the categories of a vote, lowest first, and then any non-response.
+
+    `dims`, `covariates` (a formula over `votes.persons`) and `dynamics` shape the ideal points.
+    `item_covariates`, a formula over `votes.items`, gives the means of the discriminations.
+    """
 
     link: str = "logit"
-
-    dims: ClassVar[int] = 1
+    dims: int = 1
+    covariates: str | None = None
+    item_covariates: str | None = None
+    dynamics: Dynamics | None = None
 
     def __post_init__(self) -> None:
         check_option("link", self.link, LINKS)
+        check_count("dims", self.dims, 1)
+        if not isinstance(self.dynamics, Dynamics | None):
+            raise ModelError(f"dynamics is ip.RandomWalk(), ip.AR1() or ip.Spline(), not {self.dynamics!r}.")
         super().__post_init__()
+        if self.all_priors()["persistence"].high > 1:
+            raise ModelError("The prior for persistence must lie between 0 and 1.")
 
     def default_priors(self) -> dict[str, Any]:
-        return {"ideal_point": Normal(0, 1), "discrimination": Normal(0, 2), "difficulty": Normal(0, 5)}
+        return {
+            "ideal_point": Normal(0, 1),
+            "discrimination": Normal(0, 2),
+            "difficulty": Normal(0, 5),
+            "coefficient": Normal(0, 2.5),
+            "step_sd": Normal(0, 0.3),
+            "persistence": Uniform(0, 1),
+        }
 
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Design:
         if not isinstance(data, Votes):
@@ -79,15 +98,14 @@ class VoteModel(Model):
         return True
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
-        return {
-            "ideal_point": ("row", "dimension"),
-            "discrimination": ("item", "dimension"),
-            "difficulty": ("item",),
-        }
+        return design.side.variables() | design.item_variables("")
 
     @abstractmethod
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         """Add the Stan data and starting values that depend on the likelihood."""
+
+    def cross_modes(self, draws: Draws, design: Design, rng: np.random.Generator) -> Draws:
+        return draws
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         """Put Stan's output in the shapes that `variables` states."""
@@ -103,11 +121,7 @@ class VoteModel(Model):
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
         """The draws on another scale, with every probability as it was."""
-        return draws | {
-            "ideal_point": change.points(draws["ideal_point"]),
-            "discrimination": change.slopes(draws["discrimination"]),
-            "difficulty": change.intercepts(draws["discrimination"], draws["difficulty"]),
-        }
+        return design.side.rescale(draws, change) | change.items(draws, "")
 
     @abstractmethod
     def ignoring_nonresponse(self) -> "VoteModel":
@@ -122,8 +136,8 @@ class VoteModel(Model):
         return kind(**shared)
 
     def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
-        """One draw of every parameter from its prior."""
-        return design.side.draw_prior(rng) | design.draw_items("discrimination", "difficulty", rng)
+        """One draw of every parameter from its prior, with any coefficients as Stan has them."""
+        return design.side.draw_prior(rng) | design.draw_items("", rng)
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
         """The draws moved so that non-response rises with `amount`."""

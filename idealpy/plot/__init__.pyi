@@ -5,3 +5,6 @@ from .elections import shares_by as shares_by
 from .elections import ternary as ternary
 from .elections import weights as weights
 from .persons import ideal_points as ideal_points
+from .spatial import scree as scree
+from .spatial import space as space
+from .spatial import trajectories as trajectories

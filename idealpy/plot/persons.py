@@ -1,5 +1,7 @@
 """Figures with a row for each person."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -12,12 +14,19 @@ MOST_NAMES = 130  # beyond this many rows, only a spread of persons is named
 _ROW_INCHES = 0.125
 
 
-def ideal_points(fit: xr.DataTree, *, prob: float = 0.9, ax: Axes | None = None) -> Axes:
-    """Each person's ideal point and interval, in order, coloured by party."""
-    table = persons.ideal_points(fit, prob)
+def ideal_points(
+    fit: xr.DataTree, *, dimension: int = 1, period: Any = None, prob: float = 0.9, ax: Axes | None = None
+) -> Axes:
+    """Each person's ideal point and interval, in order, coloured by party. `period` defaults to the last."""
+    table = persons.cross_section(fit, prob, dimension, period)
     ax = caterpillar(table, *style.party_styles(table), ax=ax)
-    ax.set_xlabel(f"Ideal point (mean and {prob:.0%} interval)")
+    ax.set_xlabel(axis_title("Ideal point", fit, table, f"mean and {prob:.0%} interval"))
     return ax
+
+
+def axis_title(quantity: str, fit: xr.DataTree, table: pd.DataFrame, detail: str) -> str:
+    where = "".join(f", {name} {style.text(table[name].iloc[0])}" for name in ("dimension", "period") if name in table)
+    return f"{quantity}{where} ({detail}{'' if fit.attrs['method'] == 'nuts' else ', approximate'})"
 
 
 def caterpillar(

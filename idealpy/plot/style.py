@@ -46,12 +46,19 @@ def party_styles(table: pd.DataFrame) -> tuple[np.ndarray, dict[str, tuple[str, 
     return group, styles | ({OTHERS: (GREY, "o")} if OTHERS in group else {})
 
 
-def legend(ax: Axes, styles: dict[str, tuple[str, str]], **options: Any) -> None:
-    """A key to colours and markers, outside the data."""
-    if any(styles):
-        handles = [Line2D([], [], color=colour, marker=marker, linestyle="") for colour, marker in styles.values()]
-        placement: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-        ax.legend(handles, [text(name, 24) for name in styles], **(placement | options))
+def legend(ax: Axes, styles: dict[str, tuple[str, str]], *, below: bool = False) -> None:
+    """A key to colours and markers, and to any labelled lines, outside the data."""
+    handles, labels = ax.get_legend_handles_labels()
+    named = {name: look for name, look in styles.items() if name}
+    handles = [
+        *(Line2D([], [], color=colour, marker=marker, linestyle="") for colour, marker in named.values()),
+        *handles,
+    ]
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    if below:
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.1), "ncols": 6, "fontsize": 8}
+    if handles:
+        ax.legend(handles, [*(text(name, 32) for name in named), *labels], frameon=False, **place)
 
 
 def spread_out(wanted: np.ndarray, gap: float, low: float, high: float) -> np.ndarray:

@@ -31,7 +31,7 @@ def uniformity(ranks: pd.DataFrame, bins: int = 10) -> pd.Series:
 def _quantities(problem: Problem, draws: Draws) -> pd.DataFrame:
     if isinstance(problem, Design):
         # The target depends on the data alone, so that truth and draws are normalised by the same function.
-        change = matching(draws["ideal_point"], problem.scores[problem.side.row_person])
+        change = matching(problem, draws["ideal_point"], problem.scores[problem.side.row_person])
         draws = problem.model.rescale(draws, change, problem)
     quantities = {"log_likelihood": problem.log_likelihood(draws, slice(None)).sum(axis=1)}
     for name, values in draws.items():

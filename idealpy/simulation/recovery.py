@@ -29,4 +29,4 @@ def on_one_scale(fit: xr.DataTree, truth: xr.Dataset) -> tuple[np.ndarray, np.nd
     design, draws = vote_draws(fit)
     x = standard_scale(design, draws).points(draws["ideal_point"])
     true = design.unlabel_variable("ideal_point", truth["ideal_point"].expand_dims(["chain", "draw"]))
-    return x, matching(true, x.mean(axis=0)).points(true)[0]
+    return x, matching(design, true, x.mean(axis=0)).points(true)[0]

@@ -18,6 +18,7 @@ def simulate(model: Model | str, *, seed: int | None = None, **options: Any) -> 
     `legislature` is "prior" (everything from the model's priors) or "rosas" (his two parties).
     `nonresponse` is the share of missed votes to aim for. `missingness` removes votes by one of Rosas's
     processes: "random", "by_person", "by_ideology", "yeas" or "own_side". `levels=5` makes ratings.
+    `periods` is for a model with dynamics. For formulas, persons have `party` and `age`, and items `salience`.
 
     For `Compositional`: `districts`, `elections` and `parts` set the size, or `frame` gives predictors with columns
     `district` and `election`. Parameters come from the priors or, with `preset="katz"`, from the paper's tables.

@@ -38,11 +38,13 @@ def simulate_votes(
     missingness: str | None = None,
     levels: int | None = None,
     observations: int | None = None,
+    periods: int = 1,
 ) -> Simulation[Votes]:
     check_option("legislature", legislature, ("prior", "rosas"))
     persons = rosas.PERSONS if persons is None else persons
     check_count("persons", persons, 2)
-    check_count("items", items, 1)
+    check_count("periods", periods, 1)
+    check_count("items", items, periods)
     if nonresponse is not None and not 0 < nonresponse < 1:
         raise ModelError(f"nonresponse is a share of the cells, between 0 and 1, not {nonresponse!r}.")
     if missingness and (model.nonresponse_states() or nonresponse is None or levels):
@@ -53,9 +55,10 @@ def simulate_votes(
         raise ModelError(f"{type(model).__name__} makes no non-response of its own. Name a process with missingness=.")
 
     template = _template(persons, items, levels, observations, rng)
+    template = _with_details(template, periods, rng)
     model = model.for_simulation(template)
     design = Design(model, template)
-    truth = model.draw_prior(design, rng)
+    truth = design.draw_prior(rng)
     if legislature == "rosas":
         template, truth = rosas.legislature(design, truth, rng)
         design = Design(model, template)
@@ -90,6 +93,25 @@ def _template(
     )
     names = level_names(range(1, levels + 1)) if levels else ROLL_CALL
     return Votes(show_party(Parts(cells, next(tables), next(tables), ("A", "B"), names)))
+
+
+def _with_details(template: Votes, periods: int, rng: np.random.Generator) -> Votes:
+    """Add a covariate for persons and one for items; and periods, in which people come and go."""
+    parts, (n_persons, n_items) = template.parts, template.shape
+    detail = rng.spawn(1)[0]
+    parts = replace(
+        parts,
+        persons=parts.persons.assign(age=detail.normal(50, 10, n_persons).round()),
+        items=parts.items.assign(salience=detail.normal(size=n_items).round(2)),
+    )
+    if periods == 1:
+        return Votes(parts)
+    period, cohort = np.arange(n_items) * periods // n_items, np.arange(n_persons) // 2 % 3
+    first = np.where(cohort == 1, detail.integers(0, periods // 2 + 1, n_persons), 0)
+    last = np.where(cohort == 2, detail.integers(periods // 2, periods, n_persons), periods)
+    when, who = period[parts.cells.item], parts.cells.person
+    cells = parts.cells.take((first[who] <= when) & (when <= last[who]))
+    return Votes(replace(parts, cells=cells, items=parts.items.assign(period=period + 1))).with_periods("period")
 
 
 def _at_rate(design: Design, truth: Draws, rate: float) -> Draws:

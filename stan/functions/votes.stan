@@ -2,3 +2,4 @@
 #include functions/links.stan
 #include functions/cells.stan
 #include functions/scaling.stan
+#include functions/person_side.stan

@@ -1,8 +1,33 @@
-matrix[n_rows, n_dims] ideal_point = person_centre + person_spread .* person_raw;
+matrix[n_rows, n_dims] ideal_point;
+matrix[moving * n_states, n_dims] state;
+matrix[n_person_terms, n_dims] coefficient;
+if (moving) {
+  for (d in 1 : n_dims) {
+    // As in pooled_jacobian, for modes whose prior sd is that of a step.
+    vector[n_states] spread = inv_sqrt(col(mode_precision, d) + inv_square(given_step_sd + sum(step_sd) * takes_step_sd));
+    vector[n_states] movement = (col(person_raw, d) + col(mode_estimate, d) .* col(mode_precision, d) .* spread) .* spread;
+    jacobian += sum(log(spread));
+    state[ : , d] = csr_matrix_times_vector(n_states, n_states, col(loading_value, d), loading_column, loading_start, movement);
+  }
+  ideal_point = sparse_product(n_rows, weight_value, weight_column, weight_start, state);
+  if (n_person_terms) {
+    coefficient = regression(coefficient_raw, state[home_state], person_estimator, person_coefficient_axes);
+  }
+} else {
+  ideal_point = person_centre + person_spread .* person_raw;
+  if (n_person_terms) {
+    coefficient = regression(coefficient_raw, ideal_point, person_estimator, person_coefficient_axes);
+  }
+}
+
 matrix[n_items, n_dims] discrimination;
 vector[n_items] difficulty;
+matrix[n_item_terms, n_dims] item_coefficient;
 {
   matrix[n_items, n_dims + 1] item = unwhiten(item_raw, item_centre, item_axes);
   discrimination = item[ : , 1 : n_dims];
   difficulty = col(item, n_dims + 1);
+  if (n_item_terms) {
+    item_coefficient = regression(item_coefficient_raw, discrimination, item_estimator, item_coefficient_axes);
+  }
 }

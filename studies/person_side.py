@@ -1,0 +1,72 @@
+"""Dimensions, time and covariates: `python -m studies.person_side [CASE ...]`."""
+
+import itertools
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+
+import idealpy as ip
+from benchmarks import datasets, peers
+from idealpy.models.catalogue import VOTE_MODELS
+from studies.calibration import usable
+from studies.real_data import fitted
+
+OPTIONS = {
+    "dims=2": {"dims": 2},
+    "covariates": {"covariates": "age", "item_covariates": "salience"},
+    "random walk": {"dynamics": ip.RandomWalk()},
+    "AR(1)": {"dynamics": ip.AR1()},
+    "spline": {"dynamics": ip.Spline(df=3)},
+}
+
+
+def coverage(data_sets=8):
+    """The share of true ideal points, drawn from the prior, within their 90% intervals."""
+    warnings.simplefilter("ignore", ip.ConvergenceWarning)
+    table = {}
+    for (option, settings), (name, kind) in itertools.product(OPTIONS.items(), VOTE_MODELS.items()):
+        model = kind(**settings, **({"drop_unanimous": False} if name in ("binary", "ordinal") else {}))
+        size = {"persons": 24, "items": 40, "periods": 4 if model.dynamics else 1}
+        for k, simulation in enumerate(itertools.islice(usable(model, size), data_sets)):
+            table[option, name, k] = simulation, model
+    fits = ip.fit_many({key: (made.data, model) for key, (made, model) in table.items()}, chains=1, draws=250, seed=1)
+    found = pd.Series({key: ip.recovery(fit, table[key][0].truth)["coverage"] for key, fit in fits.items()})
+    means = found.groupby(level=[0, 1], sort=False).mean().unstack(sort=False)
+    print(means.assign(all=means.mean(axis=1)).round(2).to_string())
+
+
+def mean_points(fit):
+    return fit.posterior["ideal_point"].mean(["chain", "draw"]).to_numpy()
+
+
+def european_parliament():
+    first, *others = (
+        mean_points(fitted(datasets.european_parliament(), ip.Binary(dims=2), seed=seed)) for seed in (1, 2, 3)
+    )
+    for other in others:
+        print("    correlation of each axis with the first seed's:", np.corrcoef(first.T, other.T).diagonal(2).round(4))
+
+
+def senate_against_pscl():
+    votes, model = datasets.senate(), ip.Binary(dims=2, link="probit", priors={"difficulty": ip.Normal(0, 2)})
+    ours, theirs = mean_points(fitted(votes, model)), peers.pscl(model.bind(votes))[0].mean(axis=(0, 1))
+    theirs = theirs @ orthogonal_procrustes(theirs, ours)[0]
+    print("    correlation with pscl on each axis:", np.corrcoef(ours.T, theirs.T).diagonal(2).round(4))
+
+
+def supreme_court():
+    fit = fitted(datasets.supreme_court(), ip.Binary(dynamics=ip.RandomWalk()), identify=ip.Polarity(high="Rehnquist"))
+    scores = pd.read_csv(datasets.DATA / "supreme_court/martin_quinn.csv")
+    both = ip.ideal_points(fit).merge(scores, left_on=["person", "period"], right_on=["justice", "term"])
+    for name, rows in (("all", both), ("without Douglas", both[both["person"] != "Douglas"])):
+        print(f"    {name}: r {rows['estimate'].corr(rows['mq_mcmc']):.3f} over {len(rows)} justice-terms")
+
+
+if __name__ == "__main__":
+    for case in (coverage, european_parliament, senate_against_pscl, supreme_court):
+        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(case.__name__, flush=True)
+            case()
