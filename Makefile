@@ -1,7 +1,7 @@
 PYTHON := .venv/bin/python
 CANDIDATES := python3 python3.14 python3.13 python3.12 python
 
-.PHONY: demo test benchmark
+.PHONY: demo test benchmark notebooks
 
 demo: .venv/has-package
 	.venv/bin/idealpy fit --model hurdle --seed 1 --out demo
@@ -11,6 +11,9 @@ test: .venv/has-test
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	$(PYTHON) -m pytest -n 2
+
+notebooks: .venv/has-test
+	PATH="$(CURDIR)/.venv/bin:$$PATH" $(PYTHON) notebooks/run.py
 
 benchmark: .venv/has-benchmark
 	$(PYTHON) -m benchmarks $(ARGS)

@@ -4,12 +4,18 @@ import sys
 import time
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
+
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 import idealpy as ip
 from benchmarks import datasets, peers
 from benchmarks.gradients import seconds_a_gradient
 from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
+from idealpy.inference.record import unpack
 from idealpy.models.catalogue import VOTE_MODELS
 
 
@@ -24,9 +30,8 @@ def timed_fit(data, model, **options):
 def race(data, model, **others):
     """The smallest bulk ESS a second, ours and each peer's."""
     fit, seconds = timed_fit(data, model)
-    ess = peers.smallest_ess(
-        fit.posterior["ideal_point" if "ideal_point" in fit.posterior else "coefficient"].to_numpy()
-    )
+    values = fit.posterior["ideal_point" if "ideal_point" in fit.posterior else "coefficient"].to_numpy()
+    ess = peers.smallest_ess(values)
     ours = ess / seconds
     print(f"  idealpy: {seconds:.1f} s, ESS {ess:.0f}, {ours:.1f} ESS/s", flush=True)
     for name, run in others.items():
@@ -36,6 +41,11 @@ def race(data, model, **others):
             f"  {name}: {seconds:.1f} s, ESS {ess:.0f}, {ess / seconds:.2f} ESS/s; ratio {ours * seconds / ess:.1f}",
             flush=True,
         )
+        if "ideal_point" in fit.posterior:
+            mine, theirs = unpack(fit)[1]["ideal_point"].mean(axis=0), draws.mean(axis=(0, 1))
+            theirs = theirs @ orthogonal_procrustes(theirs, mine)[0]
+            agreement = np.corrcoef(mine.T, theirs.T).diagonal(mine.shape[1])
+            print(f"    its means correlate with ours at {agreement.round(4)}", flush=True)
 
 
 def gradient_costs():
@@ -56,6 +66,46 @@ def many_districts():
         print(f"  {districts} districts: {seconds:.1f} s. {ip.diagnose(fit)}", flush=True)
 
 
+def answers():
+    """Seconds for each table and plot. The time depends on the number of draws, not on how they were made."""
+    plt.switch_backend("agg")
+    for title, votes in (("Senate", datasets.senate()), ("House", datasets.house())):
+        fit = ip.fit(votes, "hurdle", method="advi", draws=625, seed=1, progress=False)
+        other = ip.fit(votes, "binary", method="advi", draws=625, seed=1, progress=False)
+        seconds = {}
+        for name, answer in every_answer(fit, other).items():
+            started = time.perf_counter()
+            result = answer()
+            if name.startswith("plot."):
+                result.figure.canvas.draw()
+            seconds[name] = time.perf_counter() - started
+            plt.close("all")
+        print(
+            f"  {title}:",
+            ", ".join(f"{name} {s:.2f}" for name, s in sorted(seconds.items(), key=lambda pair: -pair[1])),
+        )
+
+
+def every_answer(fit, other):
+    item, (person, colleague) = fit.posterior["item"][10].item(), fit.posterior["person"].values[:2]
+    pair = {"votes only": other, "hurdle": fit}
+    alone = (
+        "ideal_points ideal_point_draws rank_probabilities pivots pivot_position party_medians item_parameters "
+        "most_discriminating most_ideological_absences classification predictive_checks plot.ideal_points plot.ranks "
+        "plot.histogram plot.vote_matrix plot.predictive_check"
+    )
+    arguments = dict.fromkeys(alone.split(), (fit,)) | {
+        "probability_left_of": (fit, person, colleague),
+        "party_gap": (fit, "D", "R"),
+        "sensitivity": (pair,),
+        "nonresponse": (ip.data_of(fit),),
+        "plot.item_votes": (fit, item),
+        "plot.response_curves": (fit, item),
+        "plot.two_fits": (pair,),
+    }
+    return {name: partial(attrgetter(name)(ip), *given) for name, given in arguments.items()}
+
+
 def against_twin(read, name):
     race(read(), VOTE_MODELS[name](), NumPyro=partial(peers.numpyro, warmup=500, draws=500))
 
@@ -73,6 +123,7 @@ CASES = {
     "walk": lambda: race(
         datasets.supreme_court(), ip.Binary(dynamics=ip.RandomWalk(scale=0.1**0.5), **AS_IN_R), MCMCpack=peers.mcmcpack
     ),
+    "answers": answers,
     "districts": many_districts,
 }
 

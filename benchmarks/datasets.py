@@ -85,3 +85,10 @@ def supreme_court():
         frame, person="justice", item="case", vote="vote", info="term", codes={"yea": [1], "nay": [-1]}
     )
     return votes.with_periods("term")
+
+
+def house():
+    lines = (DATA / "congress/H114_votes.ord").read_text(encoding="utf-8").splitlines()
+    rows = [(line[3:8], roll, cast) for line in lines for roll, cast in enumerate(line[36:], 1)]
+    frame = pd.DataFrame(rows, columns=["icpsr", "rollnumber", "cast_code"]).assign(congress=114, chamber="House")
+    return ip.read_voteview(frame, DATA / "congress/H114_members.csv")

@@ -44,8 +44,6 @@ def _fit(options: argparse.Namespace) -> int:
 
     import matplotlib.pyplot as plt
 
-    from idealpy.analysis.export import to_csv
-
     plt.switch_backend("agg")
     votes = _read(options)
     print(votes)
@@ -57,8 +55,8 @@ def _fit(options: argparse.Namespace) -> int:
     for problem in verdict.problems:
         print(f"- {problem}")
     table = ip.ideal_points(fit)
-    to_csv(table, options.out / "ideal_points.csv")
-    to_csv(ip.item_parameters(fit), options.out / "items.csv")
+    ip.export(table, options.out / "ideal_points.csv")
+    ip.export(ip.item_parameters(fit), options.out / "items.csv")
     ip.plot.ideal_points(fit)
     plt.savefig(options.out / "ideal_points.png", dpi=150)
     for end, rows in (("Lowest", table.nsmallest(3, "estimate")), ("Highest", table.nlargest(3, "estimate"))):

@@ -6,10 +6,9 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orthogonal_procrustes
 
 import idealpy as ip
-from benchmarks import datasets, peers
+from benchmarks import datasets
 from idealpy.models.catalogue import VOTE_MODELS
 from studies.calibration import usable
 from studies.real_data import fitted
@@ -43,18 +42,13 @@ def mean_points(fit):
 
 
 def european_parliament():
-    first, *others = (
-        mean_points(fitted(datasets.european_parliament(), ip.Binary(dims=2), seed=seed)) for seed in (1, 2, 3)
-    )
-    for other in others:
+    """One default fit, and two short ones, which are enough to place the axes."""
+    votes, model = datasets.european_parliament(), ip.Binary(dims=2)
+    first = mean_points(fitted(votes, model))
+    for seed in (2, 3):
+        with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
+            other = mean_points(ip.fit(votes, model, chains=2, draws=100, seed=seed, progress=False))
         print("    correlation of each axis with the first seed's:", np.corrcoef(first.T, other.T).diagonal(2).round(4))
-
-
-def senate_against_pscl():
-    votes, model = datasets.senate(), ip.Binary(dims=2, link="probit", priors={"difficulty": ip.Normal(0, 2)})
-    ours, theirs = mean_points(fitted(votes, model)), peers.pscl(model.bind(votes))[0].mean(axis=(0, 1))
-    theirs = theirs @ orthogonal_procrustes(theirs, ours)[0]
-    print("    correlation with pscl on each axis:", np.corrcoef(ours.T, theirs.T).diagonal(2).round(4))
 
 
 def supreme_court():
@@ -66,7 +60,7 @@ def supreme_court():
 
 
 if __name__ == "__main__":
-    for case in (coverage, european_parliament, senate_against_pscl, supreme_court):
+    for case in (coverage, european_parliament, supreme_court):
         if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(case.__name__, flush=True)
             case()

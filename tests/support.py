@@ -1,6 +1,5 @@
 """Data and Stan calls that several test files use."""
 
-import json
 import subprocess
 import warnings
 
@@ -12,7 +11,8 @@ from scipy.special import expit
 import idealpy as ip
 from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
-from idealpy.engine.runs import read_table, split_variables
+from idealpy.engine.runs import read_table, split_variables, stan_json
+from idealpy.inference.fitting import fit
 
 MILD = {"difficulty": ip.Normal(0, 1)}  # simulated items then divide the chamber
 
@@ -33,14 +33,14 @@ def chamber(n_persons=24, n_items=70, seed=0, abstain=0.0, blank=0.03):
 def quick_fit(data, model, **options):
     """A short run, for tests of what a fit holds rather than of its accuracy."""
     with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
-        return ip.fit(data, model, **{"seed": 1, "chains": 2, "draws": 100, "progress": False} | options)
+        return fit(data, model, **{"seed": 1, "chains": 2, "draws": 100, "progress": False} | options)
 
 
 def stan_point(problem, data, start, folder):
     """Stan's variables at a starting point, and its log density there in terms of those variables."""
     program = executable(problem.model.name, Progress(False))
     for name, values in (("data", data), ("start", start)):
-        (folder / f"{name}.json").write_text(json.dumps(values, default=lambda array: array.tolist()))
+        (folder / f"{name}.json").write_text(stan_json(values))
     command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
     command += " sample num_samples=1 algorithm=fixed_param"
     subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)

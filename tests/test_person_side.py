@@ -104,7 +104,7 @@ def test_each_dimension_takes_its_own_rule(plane):
 
 def test_scree_has_its_elbow_at_the_true_dimension(plane):
     share = ip.scree(plane[0].data)["share"]
-    assert share[1] > 4 * share[2]
+    assert share[1] - share[2] > 5 * (share[2] - share[3])
 
 
 def test_coefficients_are_on_the_identified_scale():
@@ -178,3 +178,11 @@ def test_plots(plane, walk):
     assert len(ip.plot.trajectories(walk, ["convert", "M12"]).collections) == 2
     assert len(ip.plot.ideal_points(walk, period=2002).get_yticks()) == 18
     assert len(ip.plot.scree(plane[0].data).lines[0].get_xdata()) == 8
+
+
+def test_a_static_fit_keeps_one_direction_through_a_complete_change_of_members():
+    x = np.linspace(-2, 2, 40)
+    paths = pd.DataFrame({t: pd.Series(x[2 * t : 2 * t + 16], range(2 * t, 2 * t + 16)) for t in range(13)})
+    frame = votes_from(paths).to_frame().sample(frac=1, random_state=0)
+    table = ip.ideal_points(quick_fit(ip.Votes.from_long(frame, person="person", item="item", vote="vote"), "binary"))
+    assert abs(np.corrcoef(table["estimate"], x[table["person"].astype(int)])[0, 1]) > 0.95

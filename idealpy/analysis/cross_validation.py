@@ -47,17 +47,20 @@ class Loo:
 def loo(fit: xr.DataTree) -> Loo:
     """The expected log predictive density of the observations that the model explains, in bounded memory."""
     problem, draws = pooled_draws(fit)
-    result = loo_of(fit, draws, lambda where: problem.log_likelihood(draws, where), problem.chunks(draws))
+    result = loo_of(fit, draws, lambda where: (problem.log_likelihood(draws, where), None), problem.chunks(draws))
     return Loo(problem.observations().join(result.pointwise), result.good_k)
 
 
-def loo_of[Chunk](
-    fit: xr.DataTree, draws: Draws, log_likelihood: Callable[[Chunk], np.ndarray], chunks: Iterable[Chunk]
+def loo_of(
+    fit: xr.DataTree,
+    draws: Draws,
+    densities: Callable[[slice], tuple[np.ndarray, np.ndarray | None]],
+    chunks: Iterable[slice],
 ) -> Loo:
-    count = len(next(iter(draws.values())))
+    """`densities` gives a chunk's log-likelihood and, if something else is to be predicted, the log density of that."""
     efficiency = relative_efficiency(fit, draws)
-    tables = [_smoothed(np.ascontiguousarray(log_likelihood(where).T), efficiency) for where in chunks]
-    return Loo(pd.concat(tables, ignore_index=True), min(1 - 1 / np.log10(count), 0.7))
+    tables = [_smoothed(*densities(where), efficiency) for where in chunks]
+    return Loo(pd.concat(tables, ignore_index=True), min(1 - 1 / np.log10(len(next(iter(draws.values())))), 0.7))
 
 
 def relative_efficiency(fit: xr.DataTree, draws: Draws) -> float:
@@ -69,23 +72,23 @@ def relative_efficiency(fit: xr.DataTree, draws: Draws) -> float:
     return float(np.nanmean(np.concatenate(ess)) / len(next(iter(draws.values()))))
 
 
-def _smoothed(log_likelihood: np.ndarray, efficiency: float) -> pd.DataFrame:
-    """PSIS (Vehtari et al. 2024) for an array (observation, draw). ArviZ does the same one observation at a time."""
-    count = log_likelihood.shape[1]
+def _smoothed(log_likelihood: np.ndarray, predicted: np.ndarray | None, efficiency: float) -> pd.DataFrame:
+    """PSIS (Vehtari et al. 2024) for arrays (draw, observation). ArviZ does the same one observation at a time."""
+    count = len(log_likelihood)
     tail = int(min(3 * np.sqrt(count / efficiency), count / 5))
-    log_weight = np.partition(-log_likelihood, count - tail - 1, axis=1)
-    largest = log_weight[:, -tail:].max(axis=1)
-    log_weight[:, -tail:].sort(axis=1)
-    weight = np.exp(log_weight - largest[:, None])
-    cutoff = weight[:, -tail - 1, None]
+    weight = np.exp(np.ascontiguousarray((log_likelihood.min(axis=0) - log_likelihood).T))
+    rows, top = np.arange(len(weight))[:, None], weight.argpartition(count - tail - 1, axis=1)[:, -tail - 1 :]
+    top = top[rows, weight[rows, top].argsort(axis=1)]
+    cutoff, largest = weight[rows, top[:, :1]], weight[rows, top[:, 1:]]
     with np.errstate(all="ignore"):
-        k, scale = _pareto_fit(weight[:, -tail:] - cutoff)
+        k, scale = _pareto_fit(largest - cutoff)
         quantiles = scale * np.expm1(-k * np.log1p(-(np.arange(tail) + 0.5) / tail)) / k
-    smooth = np.where(np.isfinite(quantiles), np.minimum(cutoff + quantiles, 1), weight[:, -tail:])
-    # Outside the tail, each weight times its likelihood is the same constant.
-    weighted = count - tail + (smooth / weight[:, -tail:]).sum(axis=1)
-    elpd = np.log(weighted / (weight[:, :-tail].sum(axis=1) + smooth.sum(axis=1))) - largest
-    return pd.DataFrame({"elpd": elpd, "p": logsumexp(log_likelihood, axis=1) - np.log(count) - elpd, "k": k[:, 0]})
+    weight[rows, top[:, 1:]] = np.where(np.isfinite(quantiles), np.minimum(cutoff + quantiles, 1), largest)
+    predicted = log_likelihood if predicted is None else predicted
+    peak = predicted.max(axis=0)
+    density = np.exp(predicted - peak)
+    elpd = np.log(np.einsum("ns,sn->n", weight, density) / weight.sum(axis=1)) + peak
+    return pd.DataFrame({"elpd": elpd, "p": np.log(density.mean(axis=0)) + peak - elpd, "k": k[:, 0]})
 
 
 def _pareto_fit(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,14 +1,68 @@
-"""Tables as files, with text kept as text."""
+"""Tables for a paper, with text kept as text."""
 
+import re
 from os import PathLike
+from pathlib import Path
 
 import pandas as pd
+from tabulate import tabulate
+
+from idealpy.errors import check_option
 
 
-def to_csv(table: pd.DataFrame, path: str | PathLike[str]) -> None:
-    """Write a CSV in which nothing is taken for a formula: such text gets a leading apostrophe."""
+def export(table: pd.DataFrame, path: str | PathLike[str], *, digits: int = 2) -> None:
+    """Write a table as its ending says: .csv, .md or .tex. `digits` rounds the last two.
 
-    def defuse(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    In a CSV, text that a spreadsheet would take for a formula gets a leading apostrophe.
+    """
+    path = Path(path).expanduser()
+    check_option("The file's ending", path.suffix.lower(), (".csv", ".md", ".tex"))
+    if path.suffix.lower() == ".csv":
+        _flat(table).map(_defused).rename(columns=_defused).to_csv(path, index=False, encoding="utf-8-sig")
+    else:
+        render = to_markdown if path.suffix.lower() == ".md" else to_latex
+        path.write_text(render(table, digits=digits) + "\n", encoding="utf-8")
 
-    table.map(defuse).rename(columns=defuse).to_csv(path, index=False, encoding="utf-8-sig")
+
+def to_markdown(table: pd.DataFrame, *, digits: int = 2) -> str:
+    text, alignment = _as_text(table, digits)
+
+    def escaped(cell: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", cell)
+
+    rows = text.map(escaped).to_numpy().tolist()
+    return tabulate(
+        rows, [*map(escaped, text.columns)], "pipe", disable_numparse=True, colalign=alignment if rows else None
+    )
+
+
+def to_latex(table: pd.DataFrame, *, digits: int = 2) -> str:
+    """A `tabular` for the booktabs package."""
+    text, alignment = _as_text(table, digits)
+    rows = text.to_numpy().tolist()
+    latex = tabulate(
+        rows, list(text.columns), "latex_booktabs", disable_numparse=True, colalign=alignment if rows else None
+    )
+    # At the start of a row, LaTeX would read either as an option of the line break before it.
+    return re.sub(r"^( *)([\[*])", r"\1{\2}", latex, flags=re.MULTILINE)
+
+
+def _flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """The table with any meaningful index as columns."""
+    frame = table.to_frame() if isinstance(table, pd.Series) else table
+    return frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i", allow_duplicates=True)
+
+
+def _defused(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def _as_text(table: pd.DataFrame, digits: int) -> tuple[pd.DataFrame, list[str]]:
+    def cell(value: object) -> str:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return ""
+        return f"{value:z.{digits}f}" if isinstance(value, float) else " ".join(str(value).split())
+
+    frame = _flat(table)
+    alignment = ["right" if pd.api.types.is_numeric_dtype(dtype) else "left" for dtype in frame.dtypes]
+    return frame.astype(object).map(cell).rename(columns=str), alignment

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
+from idealpy.analysis.summaries import interval, summarise, thinned, vote_draws, with_details
 from idealpy.data.codes import ABSENT
-from idealpy.errors import check_option
+from idealpy.errors import check_count, check_option
 from idealpy.models.design import Design
 
 
@@ -30,6 +30,15 @@ def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
         table[name] = np.bincount(side.cell_row[counted], minlength=side.n_rows).repeat(side.dims)
     if side.periods is not None:
         table["gap"] = ~side.served.repeat(side.dims)
+    return with_details(table, design.votes.persons)
+
+
+def ideal_point_draws(fit: xr.DataTree, n: int = 100) -> pd.DataFrame:
+    """`n` evenly spaced draws as a tidy table. Run a second-stage regression on each `draw`, and pool the results."""
+    check_count("n", n, 1)
+    design, draws = vote_draws(fit)
+    x, labels = thinned(draws, n)["ideal_point"], row_labels(design)
+    table = pd.DataFrame({"draw": np.arange(len(x))}).merge(labels, how="cross").assign(ideal_point=x.ravel())
     return with_details(table, design.votes.persons)
 
 

@@ -8,6 +8,7 @@ import xarray as xr
 from idealpy.analysis.summaries import pooled_draws
 from idealpy.errors import ModelError
 from idealpy.models.base import Draws, Problem
+from idealpy.models.design import Design
 
 MAX_BYTES = 4 * 2**30
 
@@ -19,10 +20,23 @@ def log_likelihood(fit: xr.DataTree) -> xr.DataTree:
 
 
 def posterior_predictive(fit: xr.DataTree, *, seed: int = 0) -> xr.DataTree:
-    """A copy of the fit with ArviZ's `posterior_predictive` group: new shares, or new votes, for each draw."""
+    """A copy of the fit with ArviZ's `posterior_predictive` group: new shares, or new votes, for each draw.
+
+    Votes are coded 0 nay, 1 abstain, 2 yea (or the position of a rating's level) and -1 for a non-response.
+    """
     problem, draws = pooled_draws(fit)
     rng = np.random.default_rng(seed)
-    return _with_group(fit, "posterior_predictive", problem, draws, lambda where: problem.replicate(draws, where, rng))
+
+    def replicate(where: slice) -> np.ndarray:
+        outcomes = problem.replicate(draws, where, rng)
+        return problem.states(outcomes) if isinstance(problem, Design) else outcomes
+
+    result = _with_group(fit, "posterior_predictive", problem, draws, replicate)
+    if isinstance(problem, Design):
+        # ArviZ sets the replicates beside `observed_data`, which must then hold the same cells in the same codes.
+        observed = problem.label_observations(problem.states(problem.outcome)[None, None]).squeeze(["chain", "draw"])
+        result["observed_data"] = result["observed_data"].to_dataset().assign(observed)
+    return result
 
 
 def _with_group(

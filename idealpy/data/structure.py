@@ -52,28 +52,35 @@ def principal_scores(votes: Votes, count: int) -> tuple[np.ndarray, np.ndarray]:
 
     The signs depend on the data alone, not on their order, so they can orient a fit.
     """
-    n_persons, n_items = votes.shape
-    cells = votes.cells.take(votes.cells.state >= 0)
-    cells = cells.take(divided_items(cells, n_items)[cells.item])
-    item_mean = np.bincount(cells.item, cells.state, n_items) / np.bincount(cells.item, minlength=n_items).clip(1)
-    evidence = np.sqrt(np.bincount(cells.person, minlength=n_persons).clip(1))
-    values = (cells.state - item_mean[cells.item]) / evidence[cells.person]
-    matrix = scipy.sparse.csr_array((values, (cells.person, cells.item)), shape=votes.shape)
-    if min(votes.shape) <= count + 20:
-        left, size, _ = np.linalg.svd(matrix.toarray(), full_matrices=False)
-    else:
-        left, size, _ = svds(matrix, count, rng=np.random.default_rng(0))
-    order = np.argsort(-size)[:count]
-    scores, share = np.zeros((n_persons, count)), np.zeros(count)
-    for k, component in enumerate(order):
-        score = _standard(left[:, component] / evidence)
-        scores[:, k] = score * np.sign(_side(votes, score, evidence))
-        share[k] = size[component] ** 2 / (matrix.data @ matrix.data or 1.0)
+    cast = votes.cells.take(votes.cells.state >= 0)
+    scores, share, matrix = components(cast, *votes.shape, count)
+    evidence = np.sqrt(np.diff(matrix.indptr))
+    scores *= [np.sign(_side(votes, score, evidence)) for score in scores.T]
     if votes.is_ratings:
         # In sparse ratings the leading component can be noise, while generosity is usually the main thing.
         generosity = _standard(matrix.sum(axis=1))
         scores[:, 0] = _standard(generosity + np.copysign(1, generosity @ scores[:, 0]) * scores[:, 0])
     return scores, share
+
+
+def components(
+    cast: Cells, n_persons: int, n_items: int, count: int
+) -> tuple[np.ndarray, np.ndarray, scipy.sparse.csr_array]:
+    """Standardised scores with arbitrary signs, shares of the variance, and the centred matrix behind them."""
+    cells = cast.take(divided_items(cast, n_items)[cast.item])
+    item = np.unique(cells.item, return_inverse=True)[1]
+    evidence = np.sqrt(np.bincount(cells.person, minlength=n_persons))
+    values = (cells.state - (np.bincount(item, cells.state) / np.bincount(item))[item]) / evidence[cells.person]
+    matrix = scipy.sparse.csr_array((values, (cells.person, item)), shape=(n_persons, item.max(initial=0) + 1))
+    scores, share, voters = np.zeros((n_persons, count)), np.zeros(count), np.flatnonzero(evidence)
+    if min(len(voters), matrix.shape[1]) <= count + 20:
+        left, size, _ = np.linalg.svd(matrix[voters].toarray(), full_matrices=False)
+    else:
+        left, size, _ = svds(matrix[voters], count, rng=np.random.default_rng(0))
+    for k, component in enumerate(np.argsort(-size)[:count]):
+        scores[voters, k] = _standard(left[:, component] / evidence[voters])
+        share[k] = size[component] ** 2 / (matrix.data @ matrix.data)
+    return scores, share, matrix
 
 
 def _standard(values: np.ndarray) -> np.ndarray:

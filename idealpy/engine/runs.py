@@ -44,7 +44,7 @@ class Runner:
     progress: Progress
 
     def write(self, name: str, values: Mapping[str, Any]) -> str:
-        (self.folder / name).write_text(json.dumps(values, default=lambda array: array.tolist()))
+        (self.folder / name).write_text(stan_json(values))
         return name
 
     def run[Result](
@@ -84,6 +84,11 @@ class Runner:
             collect=lambda k: collect(runs[k]),
             on_line=on_line,
         )
+
+
+def stan_json(values: Mapping[str, Any]) -> str:
+    """JSON cannot give an empty array its shape, and Stan needs no value for one, so those are left out."""
+    return json.dumps({name: v for name, v in values.items() if np.size(v)}, default=lambda array: array.tolist())
 
 
 @contextmanager

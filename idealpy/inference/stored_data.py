@@ -31,7 +31,7 @@ def from_groups(fit: xr.DataTree) -> Votes | Elections:
         shares = pd.DataFrame(fit["observed_data"]["share"].to_numpy(), columns=fit["observed_data"]["part"].to_numpy())
         return Elections.restore(_unpack_table(stored["table"]), shares=shares, **json.loads(stored.attrs["elections"]))
     arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f.name != "state"}
-    cells = Cells(state=fit["observed_data"]["vote"].to_numpy(), **arrays)
+    cells = Cells(state=fit["observed_data"]["state"].to_numpy(), **arrays)
     about: dict[str, Any] = {
         key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()
     }
@@ -41,7 +41,7 @@ def from_groups(fit: xr.DataTree) -> Votes | Elections:
 def _vote_groups(votes: Votes) -> dict[str, xr.Dataset]:
     parts, arrays = votes.parts, votes.cells.arrays()
     about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", "persons", "items")}
-    observed = xr.Dataset({"vote": ("cell", arrays.pop("state"))})
+    observed = xr.Dataset({"state": ("cell", arrays.pop("state"))})
     constant = {f"cell_{name}": ("cell", values) for name, values in arrays.items()}
     constant |= {
         "person_table": ("person_byte", _pack_table(parts.persons)),

@@ -1,6 +1,7 @@
 """Votes as one model sees them."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.data.cells import Cells
 from idealpy.data.codes import ABSENT
 from idealpy.data.ids import locate_all
 from idealpy.data.structure import divided_items, principal_scores, require_common_scale
@@ -16,6 +18,7 @@ from idealpy.data.votes import Votes
 from idealpy.errors import DataError
 from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
 from idealpy.models.covariates import Regression
+from idealpy.models.first_guess import first_guess
 from idealpy.models.moving_side import MovingSide
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
@@ -126,7 +129,10 @@ class Design(Problem):
 
     def add_sides(self, inputs: StanInputs, events: Sequence[Events]) -> RoughFit:
         """Fit the events roughly, the votes first, and add what every Stan program takes."""
-        rough = RoughFit(self.side, self.scores, self.n_items, events, self.model.link)
+        guess = self.scores[self.side.row_person]
+        if not self.data.is_ratings:
+            guess = first_guess(self.side, self.votes.cells, self.scores, self.n_items)
+        rough = RoughFit(self.side, guess, self.n_items, events, self.model.link)
         self.add_rough(inputs, rough)
         return rough
 
@@ -247,6 +253,19 @@ class Design(Problem):
     def replicate(self, draws: Draws, where: Where, rng: np.random.Generator) -> np.ndarray:
         below = np.exp(self.model.log_probabilities(draws, self, where)[..., :-1]).cumsum(axis=-1)
         return (rng.random(below.shape[:2])[..., None] > below).sum(axis=-1, dtype=np.int8)
+
+    def probabilities_at(self, draws: Draws, item: int, x: np.ndarray) -> np.ndarray:
+        """The chances (draw, point, outcome) on one item, for otherwise average persons at the points `x`."""
+        probe, zeros = copy(self), np.zeros(len(x), dtype=int)
+        probe.row, probe.item, probe.person, probe.side = np.arange(len(x)), zeros + item, zeros, copy(self.side)
+        probe.cells, probe.side.row_person = Cells(zeros, probe.item, zeros, zeros), zeros
+        average = {
+            name: draws[name].mean(axis=1, keepdims=True)
+            for name, dims in self.variables.items()
+            if dims == ("person",)
+        }
+        points = np.broadcast_to(x, (len(draws["ideal_point"]), *x.shape))
+        return np.exp(self.model.log_probabilities(draws | average | {"ideal_point": points}, probe, slice(None)))
 
     def states(self, outcomes: np.ndarray) -> np.ndarray:
         """Outcomes as states. A non-response is an absence, unless the model counts only abstentions."""

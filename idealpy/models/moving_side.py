@@ -101,7 +101,9 @@ class MovingSide(PersonSide):
         is_step = ~np.isin(np.arange(self.n_states), self.home)
         to, given = np.flatnonzero(is_step), self.given_sd[self.state_person]
         weights = scipy.sparse.block_diag([scipy.sparse.csr_array(track.weights) for track in self.tracks], "csr")
-        pattern = scipy.sparse.block_diag([np.ones(block.shape[1:]) for block in loadings], "csr")
+        pattern = scipy.sparse.block_diag(
+            [scipy.sparse.csr_array(np.ones(block.shape[1:])) for block in loadings], "csr"
+        )
         inputs.data |= {
             "moving": 1,
             "estimates_step": int(self.estimates_step),

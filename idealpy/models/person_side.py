@@ -12,12 +12,6 @@ from idealpy.models.base import Draws, StanInputs
 from idealpy.models.covariates import Regression
 from idealpy.models.rescaling import Rescaling
 
-# The Stan data of dynamics, which a static side leaves empty.
-_NO_MOVEMENT = (
-    "home_state step_to step_from step_home step_gap given_step_sd takes_step_sd weight_value weight_column "
-    "weight_start loading_value loading_column loading_start mode_estimate mode_precision"
-)
-
 
 class PersonSide:
     """A row for each person. `served` marks the rows that count towards the standard scale and the ranks."""
@@ -60,7 +54,6 @@ class PersonSide:
         return self.regression.squares(x).diagonal() + variance.sum(axis=0) / self.prior.sd**2, self.n_rows
 
     def add_inputs(self, inputs: StanInputs, x: np.ndarray, curvature: np.ndarray) -> None:
-        inputs.data |= {name: [] for name in _NO_MOVEMENT.split()}
         inputs.data |= dict.fromkeys(("moving", "estimates_step", "autoregressive", "n_weights", "n_loadings"), 0)
         inputs.data |= {
             "n_persons": self.n_persons,

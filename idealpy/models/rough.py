@@ -51,7 +51,7 @@ class RoughFit:
 
     def __init__(self, side: PersonSide, scores: np.ndarray, n_items: int, events: Sequence[Events], link: str) -> None:
         self.side, self.events, self.steepness = side, events, LOGISTIC_SLOPE[link]
-        self.x = scores[side.row_person] * side.prior.sd + side.prior.mean
+        self.x = scores * side.prior.sd + side.prior.mean
         self.x_variance = np.full_like(self.x, 0.05 * side.prior.sd**2)
         self.x_curvature = np.zeros_like(self.x)
         self.shift, self.shift_precision, self.shift_sd = (

@@ -24,6 +24,22 @@ def ideal_points(
     return ax
 
 
+def ranks(
+    fit: xr.DataTree, *, dimension: int = 1, period: Any = None, prob: float = 0.9, ax: Axes | None = None
+) -> Axes:
+    """Each person's median rank and its interval, rank 1 being the lowest ideal point."""
+    table = persons.cross_section(fit, prob, dimension, period).sort_values("estimate")
+    table = table.assign(
+        **{
+            new: table[f"rank_{old}"].astype(int)
+            for new, old in (("estimate", "median"), ("lower", "lower"), ("upper", "upper"))
+        }
+    )
+    ax = caterpillar(table, *style.party_styles(table), ax=ax)
+    ax.set_xlabel(axis_title("Rank", fit, table, f"median and {prob:.0%} interval"))
+    return ax
+
+
 def axis_title(quantity: str, fit: xr.DataTree, table: pd.DataFrame, detail: str) -> str:
     where = "".join(f", {name} {style.text(table[name].iloc[0])}" for name in ("dimension", "period") if name in table)
     return f"{quantity}{where} ({detail}{'' if fit.attrs['method'] == 'nuts' else ', approximate'})"
@@ -34,7 +50,6 @@ def caterpillar(
     group: np.ndarray,
     styles: dict[str, tuple[str, str]],
     ax: Axes | None,
-    name: str = "person",
 ) -> Axes:
     """Draw the columns estimate, lower and upper, a row each, naming as many rows as there is room for."""
     count = len(table)
@@ -55,7 +70,7 @@ def caterpillar(
         ax.plot(table["estimate"][mine], row[mine], marker, color=colour, markersize=1.8 if crowded else 3.5)
     room = int((ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi) / (0.2 if crowded else 0.098))
     named = row if count <= room else np.linspace(0, count - 1, min(max(room, 2), count // 2 + 1)).round().astype(int)
-    ax.set_yticks(named, [style.text(label) for label in table[name].iloc[named]], fontsize=7)
+    ax.set_yticks(named, [style.text(label) for label in table["person"].iloc[named]], fontsize=7)
     ax.set_ylim(-1 - count / 200, count + count / 200)
     if len(named) < count:
         ax.set_ylabel(f"{count:,} in order, {len(named)} named")

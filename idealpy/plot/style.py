@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
 # Okabe and Ito's palette, then two of Paul Tol's colours.
@@ -95,3 +96,7 @@ def name_points(ax: Axes, x: Iterable[float], y: Iterable[float], names: Iterabl
             fontsize=7,
             arrowprops=line,
         )
+
+
+def ordered_colours(count: int) -> list[str]:
+    return [to_hex(colour) for colour in plt.get_cmap("viridis")(np.linspace(0.15, 0.95, count))]

@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import chisquare
 
+from idealpy.analysis.summaries import thinned
 from idealpy.inference.record import unpack
 from idealpy.inference.scale import matching
 from idealpy.models.base import Draws, Problem
@@ -16,8 +17,7 @@ THINNED = 99  # draws, so that ranks run from 0 to 99
 def calibration_ranks(fit: xr.DataTree, truth: xr.Dataset) -> pd.Series:
     """The truth's rank for the log-likelihood, and for the first and last element of every variable."""
     problem, draws = unpack(fit)
-    keep = np.linspace(0, fit["posterior"].sizes["chain"] * fit["posterior"].sizes["draw"] - 1, THINNED).astype(int)
-    drawn = _quantities(problem, {name: values[keep] for name, values in draws.items()})
+    drawn = _quantities(problem, thinned(draws, THINNED))
     true = _quantities(problem, problem.unlabel(truth.expand_dims(["chain", "draw"])))
     return (drawn[true.columns] < true.iloc[0]).sum()
 
