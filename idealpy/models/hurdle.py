@@ -59,7 +59,7 @@ class Hurdle(VoteModel):
         if self.abstain:
             return self, []
         chosen = "ignore" if share < 0.01 else "middle"
-        return replace(self, abstain=chosen), [f'abstain="{chosen}": {share:.1%} of the votes cast are abstentions.']
+        return replace(self, abstain=chosen), [f'abstain="{chosen}": abstentions are {share:.2%} of the votes cast.']
 
     def for_simulation(self, template: Votes) -> Self:
         return replace(self, abstain="middle" if template.is_ratings else self.abstain or "ignore")

@@ -97,7 +97,8 @@ class MovingSide(PersonSide):
 
     def add_inputs(self, inputs: StanInputs, x: np.ndarray, curvature: np.ndarray) -> None:
         super().add_inputs(inputs, x, curvature)
-        loadings, estimates, precisions = zip(*self._modes(x, curvature), strict=True)
+        # The curvature takes the items as known. Allowing for them, the data say about half as much of movement.
+        loadings, estimates, precisions = zip(*self._modes(x, curvature / 2), strict=True)
         is_step = ~np.isin(np.arange(self.n_states), self.home)
         to, given = np.flatnonzero(is_step), self.given_sd[self.state_person]
         weights = scipy.sparse.block_diag([scipy.sparse.csr_array(track.weights) for track in self.tracks], "csr")

@@ -82,6 +82,7 @@ def name_points(ax: Axes, x: Iterable[float], y: Iterable[float], names: Iterabl
     points = np.column_stack([list(x), list(y)])
     if not len(points):
         return
+    ax.scatter(points[:, 0], points[:, 1], 45, "none", edgecolors="0.3", linewidths=0.6, zorder=5)
     low, high = ax.get_ylim()
     inches = ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi
     heights = spread_out((points[:, 1] - low) / (high - low), 0.14 / inches, 0.01, 0.99)
