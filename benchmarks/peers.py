@@ -98,13 +98,13 @@ def r_draws(script, matrix, *arguments, start=()):
     return chains[:, 1:], chains[:, 0].max()
 
 
-def pscl(design, warmup=2000, draws=20_000):
+def pscl(design, warmup=4000, draws=16_000):
     dims = design.model.dims
     flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, draws)
     return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds
 
 
-def mcmcpack(design, warmup=1000, draws=8000):
+def mcmcpack(design, warmup=1000, draws=5000):
     """It starts from the same principal component as we do."""
     matrix = np.vstack([periods_of(design.votes.items)[0] + 1, outcome_matrix(design)])
     step_variance = design.model.dynamics.scale**2

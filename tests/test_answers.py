@@ -178,3 +178,11 @@ def test_exported_names_stay_text(tmp_path):
     assert r"A \& B\_1 \$x\$" in latex
     assert "{[}1]" in latex
     assert "-0.00" not in latex
+
+
+def test_a_model_gains_nothing_by_ignoring_abstentions_and_the_twin_follows_the_data():
+    votes = chamber(abstain=0.1)[0]
+    fits = {abstain: quick_fit(votes, ip.Hurdle(abstain=abstain), draws=50) for abstain in ("ignore", "middle")}
+    assert ip.compare(fits)["basis"][0] == "yeas and nays, given that one was cast"
+    assert ip.Hurdle().ignoring_nonresponse().bind(votes).model == ip.Ordinal()
+    assert ip.Hurdle().ignoring_nonresponse().bind(chamber()[0]).model == ip.Binary()

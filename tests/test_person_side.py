@@ -149,7 +149,10 @@ def test_concat_joins_on_ids_and_groups_pool_their_members():
 def test_periods_from_dates(dates, expected):
     votes = ip.Votes.from_wide(pd.DataFrame({"a": [1, 0], "b": [0, 1]}))
     assert (
-        list(votes.with_items(pd.DataFrame({"day": dates}, ["a", "b"])).with_periods("day", "Y").items["period_time"])
+        list(
+            votes.with_items(pd.DataFrame({"day": dates}, ["a", "b"])).with_periods("day", "Y").items["period_time"]
+            - 31
+        )
         == expected
     )
     with pytest.raises(ip.DataError, match="day or its month first"):
@@ -186,3 +189,11 @@ def test_a_static_fit_keeps_one_direction_through_a_complete_change_of_members()
     frame = votes_from(paths).to_frame().sample(frac=1, random_state=0)
     table = ip.ideal_points(quick_fit(ip.Votes.from_long(frame, person="person", item="item", vote="vote"), "binary"))
     assert abs(np.corrcoef(table["estimate"], x[table["person"].astype(int)])[0, 1]) > 0.95
+
+
+def test_periods_set_before_joining_stay_apart():
+    senate = ip.example_votes()
+    years = [
+        senate.select(items=senate.items["date"].dt.year == year).with_periods("date", "Y") for year in (2005, 2006)
+    ]
+    assert list(ip.Binary(dynamics=ip.RandomWalk()).bind(ip.Votes.concat(years)).side.periods) == ["2005", "2006"]

@@ -11,6 +11,7 @@ def test_a_fit_comes_back_whole(votes, tmp_path):
         born=pd.Timestamp("1950-01-02"),
         terms=pd.array([None, *range(23)], "Int64"),
         region=pd.Categorical(["São Paulo", "NA"] * 12),
+        grade=pd.Categorical([3, 1] * 12, [3, 2, 1], ordered=True),
         **{"a/b": True},
     )
     votes = votes.with_persons(details).rename(persons={"P00": "Ünal 王"})

@@ -169,3 +169,26 @@ def test_voteview_triple(real):
     assert ip.read_voteview(real.DATA / "congress/S114_votes.csv").counts().equals(votes.counts())
     with pytest.raises(ip.DataError, match="same Congress"):
         ip.read_voteview(real.DATA / "congress/S114_votes.csv", real.DATA / "congress/H119_members.csv")
+
+
+def test_joins_and_masks_never_go_by_accident_of_position():
+    frame = pd.DataFrame({"last": ["Smith", "Lee"], "first": ["Ann", "Jo"], 1: [1, 0], 2: [0, 1]})
+    votes = ip.Votes.from_wide(frame, person=["last", "first"])
+    with pytest.raises(ip.DataError, match="No row of the frame matches"):
+        votes.with_items(pd.DataFrame({"bill": [1, 2]}))
+    with pytest.raises(ip.DataError, match="No row of the frame matches"):
+        votes.with_persons(pd.DataFrame({"last": ["Smith"], "first": ["Bob"], "age": [80]}))
+    with pytest.raises(ip.DataError, match="No row of the frame matches"):
+        ip.example_votes().with_items(pd.DataFrame({"congress": [110], "rollnumber": [1]}))
+    with pytest.raises(ip.DataError, match="mask's index"):
+        votes.select(persons=frame.sort_values("last")[1] > 0)
+
+
+def test_a_party_read_as_a_detail_can_become_the_party():
+    votes = long([("a", "v", "yes", "X"), ("b", "v", "no", "Y")], info="party")
+    assert votes.with_persons(votes.persons["party"]).to_frame()["party"].tolist() == ["X", "Y"]
+
+
+def test_codes_cannot_hide_a_rule_for_blanks():
+    with pytest.raises(ip.DataError, match="blank="):
+        long([("a", "v", "yes"), ("b", "v", None)], codes={"absent": [np.nan]})

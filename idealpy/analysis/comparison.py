@@ -16,14 +16,16 @@ from idealpy.models.base import Draws
 from idealpy.models.design import IGNORED, Design
 from idealpy.models.panel import Panel
 
+_NEGLIGIBLE = 1e-4  # a share of the cells
+
 
 def compare(fits: Mapping[Hashable, xr.DataTree]) -> pd.DataFrame:
     """Rank fits of the same data by leave-one-out predictive density, best first. `basis` says what was predicted.
 
-    Models of non-response are compared on every cell that they all explain. If any model ignores non-response, all are
-    compared on the votes that they all explain, given that a vote was cast.
+    Models of non-response are compared on every cell that they all explain. If one ignores what another explains,
+    all are compared on the votes that they all explain, given that a vote was cast.
     """
-    if len(fits) < 2:
+    if not isinstance(fits, Mapping) or len(fits) < 2:
         raise ModelError("compare needs two or more fits, as in {'binary': a, 'hurdle': b}.")
     unpacked = [pooled_draws(fit) for fit in fits.values()]
     designs = [problem for problem, _ in unpacked if isinstance(problem, Design)]
@@ -68,9 +70,12 @@ class _Question:
     @classmethod
     def common_to(cls, designs: Sequence[Design]) -> "_Question":
         kinds = {design.model.categories(design.data) for design in designs}
-        return cls(
-            kinds.pop() if len(kinds) == 1 else (NAY, YEA), not all(d.model.nonresponse_states() for d in designs)
-        )
+        # A model that ignores a state spends no probability on it, and would win by about one for each such cell.
+        ignored = [np.mean(design.model.outcomes(design.data) == IGNORED) for design in designs]
+        states = {frozenset(d.model.categories(d.data) + d.model.nonresponse_states()) for d in designs}
+        unfair = len(states) > 1 and max(ignored) > _NEGLIGIBLE
+        given_cast = unfair or not all(design.model.nonresponse_states() for design in designs)
+        return cls(kinds.pop() if len(kinds) == 1 else (NAY, YEA), given_cast)
 
     def describe(self) -> str:
         votes = "yeas and nays" if self.categories == (NAY, YEA) else "responses"

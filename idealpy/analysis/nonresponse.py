@@ -16,6 +16,8 @@ def nonresponse(votes: Votes, by: str = "person") -> pd.DataFrame:
     A pattern here suggests that non-response is informative. No pattern, and no test, can prove that it is not.
     """
     check_option("by", by, ("person", "item", "party", "closeness"), DataError)
+    if not isinstance(votes, Votes):
+        raise DataError("nonresponse takes Votes. For those of a fit, use ip.data_of(fit).")
     cells, parts = votes.cells, votes.parts
     if by == "closeness":
         if votes.is_ratings:

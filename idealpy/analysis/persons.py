@@ -15,7 +15,7 @@ from idealpy.models.design import Design
 def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """A row for each person (and period, and dimension): the mean, sd and equal-tailed interval, ranks and counts.
 
-    Rank 1 is the lowest ideal point among those serving. `n_votes` counts yeas and nays, or ratings.
+    Rank 1 is the lowest ideal point among those serving. `n_votes` counts yeas and nays, or ratings, on the items kept.
     `gap` flags a period, within someone's span, in which they have no record; it has no rank.
     """
     design, draws = vote_draws(fit)

@@ -11,7 +11,7 @@ import xarray as xr
 from idealpy.analysis.persons import by_period, row_labels
 from idealpy.analysis.summaries import summarise, vote_draws, with_details
 from idealpy.data.cells import main_party
-from idealpy.data.ids import as_text, locate_all
+from idealpy.data.ids import as_text
 from idealpy.errors import ModelError, check_option, suggestion
 from idealpy.models.design import Design
 
@@ -29,8 +29,8 @@ def rank_probabilities(fit: xr.DataTree, *, dimension: int = 1) -> pd.DataFrame:
 def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension: int = 1, period: Any = None) -> float:
     """The chance that one person's ideal point is below another's. `period` defaults to the last that they share."""
     design, x = positions(fit, dimension)
-    parts, side = design.votes.parts, design.side
-    pair = locate_all(parts.persons, parts.person_ids, [person, other])
+    side = design.side
+    pair = design.locate("person", [person, other])
     for rows in reversed(by_period(design) if period is None else [side.rows_at(period)]):
         first, second = (rows[side.row_person[rows] == each] for each in pair)
         if len(first) and len(second):
@@ -93,11 +93,9 @@ def pivot_rows(design: Design, x: np.ndarray, quantile: float, item: Any = None)
     """For each period, the pivot's row in each draw. The draws take the period's items in turn."""
     if not 0 < quantile <= 1:
         raise ModelError(f"quantile is a share of the members, above 0 and at most 1, not {quantile!r}.")
-    parts, side, draw = design.votes.parts, design.side, np.arange(len(x))
+    side, draw = design.side, np.arange(len(x))
     cell_item, cell_period = design.votes.cells.item, side.row_period[side.cell_row]
-    wanted = (
-        np.ones(len(cell_item), bool) if item is None else cell_item == locate_all(parts.items, parts.item_ids, [item])
-    )
+    wanted = np.ones(len(cell_item), bool) if item is None else cell_item == design.locate("item", [item])
     for period in np.unique(cell_period[wanted]):
         cells = wanted & (cell_period == period)
         rows, column = np.unique(side.cell_row[cells], return_inverse=True)

@@ -31,7 +31,7 @@ def sensitivity(
     `model.ignoring_nonresponse()`; a warning names any other difference. Shifts' intervals treat the fits as
     independent, which makes them conservative. `shift_in_sds` is the shift over the baseline's posterior sd.
     """
-    if len(fits) < 2:
+    if not isinstance(fits, Mapping) or len(fits) < 2:
         raise ModelError("sensitivity needs two or more fits, as in {'votes only': a, 'hurdle': b}.")
     baseline = next(iter(fits)) if baseline is None else baseline
     check_option("baseline", baseline, fits)
@@ -112,6 +112,8 @@ def _ranks_and_medians(design: Design, x: np.ndarray) -> tuple[np.ndarray, np.nd
 def _other_differences(one: Design, other: Design) -> list[str]:
     options = [f.name for f in fields(VoteModel) if f.name != "priors"]
     found = [name for name in options if getattr(one.model, name) != getattr(other.model, name)]
+    if one.variables.get("cutpoint") != other.variables.get("cutpoint"):
+        found.append("how it treats abstentions")
     if priors := [name for name, prior in one.priors.items() if other.priors.get(name, prior) != prior]:
         found.append(f"its priors for {', '.join(priors)}")
     # A vote-only model drops unanimous items by design, so only the data given count here.

@@ -66,6 +66,8 @@ def meanings(values: Sequence[object], codes: Codes | None, levels: Sequence[str
     book |= {fold(word): state for name, state in states.items() for word in WORDS[name].split(",")}
     book |= {fold(name): state for state, name in enumerate(levels)}
     given = codebook(codes, states)
+    if "" in given:
+        raise DataError('codes= cannot say what an empty cell is. For absences use blank="absent".')
     keys = [fold(value) for value in values]
     if levels == ROLL_CALL and not any(map(_is_number, given)):
         truth = {"0": NAY, "1": YEA, "false": NAY, "true": YEA}

@@ -51,11 +51,9 @@ def from_long(
     about_persons, about_items = [], []
     for column in column_list(frame, info):
         values, _ = encode(frame[column])
-        if _is_constant(values, person_codes):
-            about_persons.append(column)
-        elif _is_constant(values, item_codes):
-            about_items.append(column)
-        else:
+        about_persons += [column] if _is_constant(values, person_codes) else []
+        about_items += [column] if _is_constant(values, item_codes) else []
+        if column not in (*about_persons, *about_items):
             raise DataError(f"Column {column!r} varies within persons and within items, so it describes neither.")
     persons = _describe(frame, "person", person_codes, person_labels, person_columns, about_persons)
     items = _describe(frame, "item", item_codes, item_labels, item_columns, about_items)

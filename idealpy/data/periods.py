@@ -23,7 +23,7 @@ def with_periods(items: pd.DataFrame, column: Hashable, freq: str | None) -> pd.
         # pandas does not group a multiple such as "2Y", so count those from the first period.
         time = (periods.asi8 - periods.asi8.min()) // periods.freq.n
         starts = pd.PeriodIndex.from_ordinals(periods.asi8.min() + time * periods.freq.n, freq=periods.freq)
-        return items.assign(period=starts.astype(str), period_time=time.astype(float))
+        return items.assign(period=starts.astype(str), period_time=starts.asi8 / periods.freq.n)
     if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
         return items.assign(period=values.astype(object).map(as_text), period_time=values.cat.codes.astype(float))
     numbers = pd.to_numeric(values.astype(object), errors="coerce")
@@ -42,4 +42,6 @@ def periods_of(items: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray]:
     if "period_time" not in items or items["period_time"].isna().any():
         raise ModelError('Dynamics need a period for every item. Give them with votes.with_periods("column").')
     times, first, position = np.unique(items["period_time"].to_numpy(float), return_index=True, return_inverse=True)
+    if not len(times) == items["period"].nunique() == len(items[["period", "period_time"]].drop_duplicates()):
+        raise ModelError("These votes' periods were set in different ways. Call with_periods after joining them.")
     return position, pd.Index(items["period"].iloc[first]), times

@@ -15,8 +15,10 @@ def choose(table: pd.DataFrame, id_columns: Sequence[str], which: Any) -> np.nda
     if which is None:
         return np.ones(len(table), dtype=bool)
     if isinstance(which, pd.Series) and pd.api.types.is_bool_dtype(which):
-        if len(which) == len(table) and table.index.isin(which.index).all():
+        if which.index.is_unique and table.index.isin(which.index).all():
             which = which.reindex(table.index)
+        elif not which.index.equals(pd.RangeIndex(len(which))):
+            raise DataError(f"The mask's index is not the {table.index.name}s' labels. Pass the labels themselves.")
         which = which.fillna(False).to_numpy(dtype=bool)
     wanted = list(which) if pd.api.types.is_list_like(which) else [which]
     if wanted and all(isinstance(value, bool | np.bool_) for value in wanted):
@@ -28,21 +30,25 @@ def choose(table: pd.DataFrame, id_columns: Sequence[str], which: Any) -> np.nda
     return mask
 
 
-def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame) -> pd.DataFrame:
+def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
     """The table with the frame's columns. A row that the frame lacks keeps what it had."""
     kind = table.index.name
-    frame = frame.rename(columns=str)
+    frame = pd.DataFrame(frame).rename(columns=str)
     shared = [column for column in id_columns if column in frame]
     if kind not in frame and shared:
         rows = _match_on(table, frame, shared)
         frame = frame.iloc[rows[:, 1]].drop(columns=shared).set_axis(table.index[rows[:, 0]])
+    elif (
+        kind not in frame and _only_counts_rows(frame.index) and list(table.index) != list(map(str, range(len(table))))
+    ):
+        frame = frame.iloc[:0]
     else:
         found = locate(table, id_columns, list(frame.get(kind, frame.index)))
         frame = frame[found >= 0].drop(columns=kind, errors="ignore").set_axis(table.index[found[found >= 0]])
     if not len(frame):
         raise DataError(
             f"No row of the frame matches any {kind}. Give it a column named {listing([kind, *id_columns])}, "
-            f"or an index, with values such as {table.index[0]!r}."
+            f"or a named index, with values such as {table.index[0]!r}."
         )
     frame = frame[~frame.reset_index().duplicated().to_numpy()]
     if frame.index.has_duplicates:
@@ -55,9 +61,13 @@ def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame) ->
     return table.assign(**added)
 
 
+def _only_counts_rows(index: pd.Index) -> bool:
+    return index.name is None and index.equals(pd.RangeIndex(len(index)))
+
+
 def _match_on(table: pd.DataFrame, frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Pairs of rows with the same ids. The first id is enough if it tells the table's rows apart."""
-    on = list(columns[:1] if table[columns[0]].is_unique else columns)
+    """Pairs of rows with the same ids."""
+    on = list(columns)
     left, right = (side[on].map(as_text).astype(str).set_axis(range(len(on)), axis=1) for side in (table, frame))
     pairs = left.assign(mine=range(len(left))).merge(right.assign(theirs=range(len(right))))
     return pairs[["mine", "theirs"]].to_numpy(dtype=int)

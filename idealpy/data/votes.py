@@ -194,10 +194,12 @@ class Votes:
         A column named `party` sets the party of each person whose party it changes.
         """
         parts = self._parts
-        persons = join(parts.persons, parts.person_ids, frame)
+        frame = pd.DataFrame(frame)
+        by_first_id = parts.by_id and parts.person_ids[0] in frame  # names change their spelling
+        persons = join(parts.persons, parts.person_ids[:1] if by_first_id else parts.person_ids, frame)
         if "party" in frame:
             new = [as_text(party) for party in persons["party"]]
-            old = [as_text(party) for party in parts.persons.get("party", [""] * len(new))]
+            old = [as_text(party) for party in (parts.persons["party"] if parts.parties else [""] * len(new))]
             parties = tuple(dict.fromkeys([*parts.parties, *filter(None, new)]))
             changed = pd.Index(parties).get_indexer([a if a != b else "" for a, b in zip(new, old, strict=True)])
             party = np.where(changed[self.cells.person] < 0, self.cells.party, changed[self.cells.person])

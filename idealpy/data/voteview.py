@@ -70,7 +70,7 @@ def from_casts(
         persons=data.persons.set_axis(pd.Index(labels, name="person")),
         items=items.set_axis(pd.Index(unique_labels(item_labels), name="item")),
         person_ids=("icpsr",) if people is None else ("icpsr", "name"),
-        item_ids=("rollnumber",),
+        item_ids=("rollnumber", "congress", "chamber"),
         positive_party="R",
         by_id=True,
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from idealpy.data.ids import as_text, locate_all
+from idealpy.data.ids import as_text
 from idealpy.errors import IdentificationError, check_option, listing, suggestion
 from idealpy.models.base import Draws
 from idealpy.models.design import Design
@@ -69,7 +69,7 @@ class Anchors:
     period: Any = None
 
     def __post_init__(self) -> None:
-        values = list(self.positions.values())
+        values = list(self.positions.values()) if isinstance(self.positions, Mapping) else []
         if (
             len(values) != 2
             or len(set(values)) != 2
@@ -122,14 +122,14 @@ def _average(design: Design, by: str, names: list[Any], period: Any) -> np.ndarr
     """Weights that average the named items, or the ideal points of the named persons or parties."""
     parts = design.votes.parts
     if by == "item":
-        chosen = np.isin(np.arange(design.n_items), locate_all(parts.items, parts.item_ids, names))
+        chosen = np.isin(np.arange(design.n_items), design.locate("item", names))
     elif by == "party":
         party = parts.persons.get("party", pd.Series())
         for name in {as_text(name) for name in names} - set(party):
             raise IdentificationError(f"There is no party {name!r}. {suggestion(name, party.dropna().unique())}")
         chosen = party.isin([as_text(name) for name in names]).to_numpy()[design.side.row_person]
     else:
-        chosen = np.isin(design.side.row_person, locate_all(parts.persons, parts.person_ids, names))
+        chosen = np.isin(design.side.row_person, design.locate("person", names))
     if period is not None:
         if by == "item":
             raise IdentificationError("An item has its own period. Leave period= out.")

@@ -54,14 +54,16 @@ def _vote_groups(votes: Votes) -> dict[str, xr.Dataset]:
 
 
 def _pack_table(table: pd.DataFrame) -> np.ndarray:
-    """A table as Parquet bytes, which keep the dates, categories and missing values that netCDF would not."""
+    """A table as Arrow bytes, which keep the dates, categories and missing values that netCDF would not."""
     mixed = [
         c for c in table if pd.api.types.infer_dtype(table[c]) in ("mixed", "mixed-integer", "unknown-array", "complex")
     ]
     banded = [c for c in table if isinstance(getattr(table[c].dtype, "categories", None), pd.IntervalIndex)]
     table = table.astype(dict.fromkeys(mixed, str)).assign(**{c: table[c].cat.rename_categories(str) for c in banded})
-    return np.frombuffer(table.to_parquet(), dtype=np.uint8)
+    packed = io.BytesIO()
+    table.to_feather(packed)
+    return np.frombuffer(packed.getvalue(), dtype=np.uint8)
 
 
 def _unpack_table(packed: Any) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(packed.to_numpy().tobytes()))
+    return pd.read_feather(io.BytesIO(packed.to_numpy().tobytes()))

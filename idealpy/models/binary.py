@@ -1,22 +1,39 @@
 """The binary model: yeas and nays alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from idealpy.data.votes import Votes
+from idealpy.errors import check_option
 from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.design import Design
+from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
 from idealpy.models.vote_model import VoteModel
 
 
 @dataclass(frozen=True, kw_only=True)
 class Binary(VoteModel):
-    """P(yea) = F(discrimination * ideal_point - difficulty). Abstentions and absences are ignored."""
+    """P(yea) = F(discrimination * ideal_point - difficulty). Abstentions and absences are ignored.
 
+    `abstain=None` decides as `Hurdle` does, and becomes `Ordinal` where abstentions are common.
+    """
+
+    abstain: str | None = "ignore"
     drop_unanimous: bool = True
 
     name = "binary"
+
+    def __post_init__(self) -> None:
+        check_option("abstain", self.abstain, ("ignore", None))
+        super().__post_init__()
+
+    def resolve(self, votes: Votes) -> tuple[VoteModel, list[str]]:
+        if self.abstain is None and (votes.is_ratings or abstention_share(votes) >= COMMON_ABSTENTION):
+            return self.twin(Ordinal, drop_unanimous=self.drop_unanimous).resolve(votes)
+        super().resolve(votes)
+        return replace(self, abstain="ignore"), []
 
     def keeps_unanimous(self) -> bool:
         return not self.drop_unanimous

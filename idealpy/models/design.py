@@ -102,6 +102,14 @@ class Design(Problem):
         """A first guess at the persons' positions, which depends on neither the model nor the seed."""
         return principal_scores(self.data, self.model.dims)[0][self.data.persons.index.isin(self.votes.persons.index)]
 
+    def locate(self, kind: str, names: Sequence[object]) -> np.ndarray:
+        """The positions of "person"s or "item"s, by label or id."""
+        given, kept = (getattr(votes.parts, f"{kind}s") for votes in (self.data, self.votes))
+        labels = given.index[locate_all(given, getattr(self.data.parts, f"{kind}_ids"), names)]
+        for label in labels.difference(kept.index):
+            raise DataError(f"The fit drops {kind} {label!r}, as unanimous or with no usable votes.")
+        return kept.index.get_indexer(labels)
+
     def predictor(
         self, draws: Draws, cells: Where, slope: str = "discrimination", intercept: str = "difficulty"
     ) -> np.ndarray:

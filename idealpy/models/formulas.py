@@ -27,6 +27,10 @@ class Terms:
 
             if not isinstance(formula, str) or "~" in formula.strip().removeprefix("~") or "|" in formula:
                 raise ModelError(f'A formula is a right-hand side alone, like "a + b:c", not {formula!r}.')
+            categorical = frame.select_dtypes("category")
+            frame = frame.assign(
+                **{name: column.cat.remove_unused_categories() for name, column in categorical.items()}
+            )
             with _plain_errors(formula, frame):
                 built = formulaic.model_matrix(formula, frame, context={}, na_action="ignore", output="numpy")
             self._specification = built.model_spec
@@ -38,6 +42,7 @@ class Terms:
                 for v in self._specification.factor_variables[factor]
             }
             self.matrix = self.for_frame(frame, row_names)
+            self._require_row_by_row(frame)
         self.to_standard = self._standardising()
         self.standard = self.matrix @ self.to_standard
         self._require_independent()
@@ -58,6 +63,16 @@ class Terms:
             if not finite.all():
                 raise DataError(f"The term {name} is not a finite number in these rows: {listing(names[~finite])}.")
         return matrix
+
+    def _require_row_by_row(self, frame: pd.DataFrame) -> None:
+        """A term like I(x - x.mean()) would change its meaning when other rows are predicted."""
+        for row in {0, len(frame) // 2, len(frame) - 1} if "(" in str(self.formula) or "{" in str(self.formula) else ():
+            with _plain_errors(str(self.formula), frame):
+                alone = np.asarray(self._specification.get_model_matrix(frame.iloc[[row]]), dtype=float)[0]
+            for name in np.array(self.names)[~np.isclose(alone, self.matrix[row])]:
+                raise ModelError(
+                    f"The term {name} depends on other rows. Use center() or scale(), or make it a column."
+                )
 
     def _standardising(self) -> np.ndarray:
         has_intercept = INTERCEPT in self.names

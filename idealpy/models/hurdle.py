@@ -14,7 +14,7 @@ from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
 from idealpy.models.design import Design
 from idealpy.models.links import log_cdf
 from idealpy.models.nonresponse import draw_effects, require_nonresponse
-from idealpy.models.ordinal import Ordinal
+from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events, RoughFit
@@ -52,13 +52,12 @@ class Hurdle(VoteModel):
             require_nonresponse(self, votes)
             return replace(self, abstain="middle"), []
         require_nonresponse(self, votes)
-        counts = votes.counts()
-        share = counts["abstain"] / max(1, counts[["yea", "nay", "abstain"]].sum())
+        share = abstention_share(votes)
         if self.abstain == "middle" and not share:
             raise ModelError('These data have no abstentions to put in the middle. Use abstain="ignore".')
         if self.abstain:
             return self, []
-        chosen = "ignore" if share < 0.01 else "middle"
+        chosen = "ignore" if share < COMMON_ABSTENTION else "middle"
         return replace(self, abstain=chosen), [f'abstain="{chosen}": abstentions are {share:.2%} of the votes cast.']
 
     def for_simulation(self, template: Votes) -> Self:
@@ -144,8 +143,9 @@ class Hurdle(VoteModel):
         return draws | {"absence_difficulty": draws["absence_difficulty"] - amount}
 
     def ignoring_nonresponse(self) -> VoteModel:
-        """`Ordinal` if abstentions are the middle category, else `Binary`. `ip.model_of(fit)` knows which they were."""
-        return self.twin(Ordinal, cutpoints=self.cutpoints) if self.abstain == "middle" else self.twin(Binary)
+        if self.abstain == "middle":
+            return self.twin(Ordinal, cutpoints=self.cutpoints)
+        return self.twin(Binary, abstain="ignore" if self.abstain else None)
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:

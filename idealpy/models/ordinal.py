@@ -12,6 +12,13 @@ from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
 from idealpy.models.design import Design
 from idealpy.models.vote_model import VoteModel
 
+COMMON_ABSTENTION = 0.01  # the share at which abstentions become a category by default
+
+
+def abstention_share(votes: Votes) -> float:
+    counts = votes.counts()
+    return counts["abstain"] / max(1, counts[["yea", "nay", "abstain"]].sum())
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ordinal(VoteModel):

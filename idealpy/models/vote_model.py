@@ -59,7 +59,7 @@ class VoteModel(Model):
             )
         return Design.of_posterior(self, data, posterior) if posterior else Design.of_data(*self.resolve(data), data)
 
-    def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
+    def resolve(self, votes: Votes) -> "tuple[VoteModel, list[str]]":
         """This model with its open choices made, and a note of each. Refuses data that it cannot use."""
         if votes.is_ratings:
             raise ModelError(f"{type(self).__name__} is for yeas and nays. For ratings use ip.Ordinal().")

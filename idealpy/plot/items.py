@@ -9,7 +9,6 @@ from matplotlib.colors import ListedColormap
 
 from idealpy.analysis import items, persons
 from idealpy.analysis.summaries import interval, thinned, vote_draws
-from idealpy.data.ids import locate_all
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.record import unpack
 from idealpy.models.design import Design
@@ -22,7 +21,7 @@ _MOST_PIXELS = 2000
 def item_votes(fit: xr.DataTree, item: Any, *, dimension: int = 1, prob: float = 0.9, ax: Axes | None = None) -> Axes:
     """The ideal points of those eligible on one item, coloured by what they did, with the item's midpoints."""
     design, draws = vote_draws(fit)
-    position = _position(design, item)
+    position = design.locate("item", [item]).item()
     on_item, styles = design.votes.cells.item == position, _state_styles(design)
     table = persons.one_dimension(persons.ideal_points(fit, prob), dimension).iloc[design.side.cell_row[on_item]]
     did = np.array(list(styles))[design.votes.cells.state[on_item]]
@@ -53,7 +52,7 @@ def response_curves(
     """The chance of each response to one item along the scale, for an otherwise average person on a free vote."""
     design, draws = vote_draws(fit)
     check_option("dimension", dimension, range(1, design.model.dims + 1))
-    position, x = _position(design, item), draws["ideal_point"].mean(axis=0)
+    position, x = design.locate("item", [item]).item(), draws["ideal_point"].mean(axis=0)
     grid = np.tile(x.mean(axis=0), (80, 1))
     along = grid[:, dimension - 1] = np.linspace(x[:, dimension - 1].min(), x[:, dimension - 1].max(), 80)
     median, lower, upper = interval(design.probabilities_at(thinned(draws, 400), position, grid), prob)
@@ -120,14 +119,6 @@ def vote_matrix(fit: xr.DataTree, *, dimension: int = 1, ax: Axes | None = None)
     ax.set(xlabel="Items, by direction and midpoint", ylabel="Persons, by ideal point")
     style.legend(ax, {name: (colour, "s") for name, (colour, _) in styles.items()})
     return ax
-
-
-def _position(design: Design, item: Any) -> int:
-    data = design.data.parts
-    label = data.items.index[locate_all(data.items, data.item_ids, [item])[0]]
-    if label not in design.votes.items.index:
-        raise ModelError(f"The fit dropped item {label!r}; ip.dropped(fit) says why.")
-    return int(design.votes.items.index.get_loc(label))
 
 
 def _state_styles(design: Design) -> dict[str, tuple[str, str]]:

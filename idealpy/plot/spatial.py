@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from idealpy.analysis import dimensions, persons
 from idealpy.analysis.summaries import vote_draws
-from idealpy.data.ids import locate_all
 from idealpy.data.tables import choose
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
@@ -95,7 +94,7 @@ def trajectories(
     if names is None:
         chosen = (paths["estimate"].max() - paths["estimate"].min()).nlargest(6).index
     else:
-        chosen = parts.persons.index[locate_all(parts.persons, parts.person_ids, np.atleast_1d(names).tolist())]
+        chosen = parts.persons.index[design.locate("person", np.atleast_1d(names).tolist())]
     ax, styles = style.axes(ax, 9, 5), style.palette(list(chosen))
     for person, path in paths:
         colour = styles[person][0] if person in styles else "0.8"
