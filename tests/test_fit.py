@@ -99,7 +99,7 @@ def test_rhat_and_ess_are_arvizs(memory):
 def test_chains_in_different_modes_are_grouped_and_never_averaged(binary_fit):
     draws = np.random.default_rng(0).normal(size=(4, 100, 3))
     draws[2, :, 1] += 9
-    assert find_modes(draws) == [[0, 1, 3], [2]]
+    assert find_modes(draws)[0] == [[0, 1, 3], [2]]
     fit = binary_fit.copy(deep=True)
     fit["posterior"]["ideal_point"][2, :, [0, -1]] *= -1
     fit["sample_stats"]["mode"][2] = 1

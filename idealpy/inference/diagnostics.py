@@ -1,5 +1,6 @@
 """Whether a fit's draws can be trusted, in plain words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,8 @@ from idealpy.models.base import Draws, Problem
 MAX_RHAT = 1.01
 MIN_ESS = 400
 TYPICAL_DISAGREEMENT, LARGEST_DISAGREEMENT = 0.5, 3.0  # posterior sds between the runs of an approximation
-MODE_GAP = 4.0  # sds between two chains' means, beyond which they are in different modes
+MODE_GAP = 4.0  # sds between two chains' medians, beyond which they are in different modes
+_FAR_APART = 1.05  # an R-hat beyond which to look for modes
 _FEWEST_FOR_MODES = 50  # draws a chain; with fewer, slow mixing looks the same
 
 
@@ -54,14 +56,18 @@ def diagnose(fit: xr.DataTree) -> Diagnosis:
 
 def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
     chains = statistics["chain"].to_numpy()
-    names, values = monitored_draws(problem, draws, len(chains))
+    names, values = named_draws(problem, draws, problem.monitored, len(chains))
     rhat, ess = rhat_and_ess(values)
     table = pd.DataFrame({"r_hat": rhat, "ess_bulk": ess}, index=names)
     divergences = int(statistics["diverging"].sum())
-    modes = tuple(tuple(int(c) for c in chains[group]) for group in find_modes(values))
+    groups: list[list[int]] = [list(range(len(chains)))]
+    if rhat.max() > _FAR_APART:
+        # One item with two readings can keep the chains apart, and then more draws will not help.
+        groups, parting = _modes_in(problem, draws, len(chains))
+    modes = tuple(tuple(int(c) for c in chains[group]) for group in groups)
     problems = []
     if len(modes) > 1:
-        problems.append(describe_modes(modes, statistics))
+        problems.append(f"{describe_modes(modes, statistics)} They differ in {listing(parting, 4)}.")
     else:
         worst = table[~(table["r_hat"] <= MAX_RHAT)].sort_values("r_hat", ascending=False)["r_hat"]
         if len(worst):
@@ -90,7 +96,7 @@ def judge_approximation(
 ) -> Diagnosis:
     """An approximation's draws are independent, so R-hat and ESS say nothing. Its runs must agree instead."""
     runs = statistics["chain"].to_numpy()
-    names, values = monitored_draws(problem, draws, len(runs))
+    names, values = named_draws(problem, draws, problem.monitored, len(runs))
     # The variance between the runs' means, less what the number of draws alone would cause.
     between = values.mean(axis=1).var(axis=0, ddof=1) if len(runs) > 1 else 0.0
     gap = np.sqrt((between / values.var(axis=1).mean(axis=0) - 1 / values.shape[1]).clip(0))
@@ -117,10 +123,10 @@ def require_one_mode(fit: xr.DataTree) -> None:
         raise ModelError(describe_modes(modes, statistics))
 
 
-def monitored_draws(problem: Problem, draws: Draws, chains: int) -> tuple[list[str], np.ndarray]:
-    """The names of the parameters that are judged, and their draws as (chain, draw, parameter)."""
+def named_draws(problem: Problem, draws: Draws, variables: Sequence[str], chains: int) -> tuple[list[str], np.ndarray]:
+    """The names of some variables' elements, and their draws as (chain, draw, parameter)."""
     names, columns = [], []
-    for name, variable in problem.label({name: draws[name] for name in problem.monitored}, chains).items():
+    for name, variable in problem.label({name: draws[name] for name in variables}, chains).items():
         values = variable.to_numpy().reshape(*variable.shape[:2], -1)
         labels = [variable[dim].to_numpy() for dim in variable.dims[2:]]
         estimated = np.flatnonzero(~np.isnan(values[0, 0]))
@@ -131,22 +137,36 @@ def monitored_draws(problem: Problem, draws: Draws, chains: int) -> tuple[list[s
     return names, np.concatenate(columns, axis=2)
 
 
-def find_modes(values: np.ndarray) -> list[list[int]]:
-    """Group the chains of an array (chain, draw, parameter) by where they settled."""
-    mean, variance = values.mean(axis=1), values.var(axis=1)
+def _modes_in(problem: Problem, draws: Draws, chains: int) -> tuple[list[list[int]], list[str]]:
+    slopes = [name for name in problem.variables if name.endswith("discrimination")]
+    names, values = named_draws(problem, draws, [*problem.monitored, *slopes], chains)
+    groups, parting = find_modes(values)
+    return groups, [names[k] for k in np.flatnonzero(parting)]
+
+
+def find_modes(values: np.ndarray) -> tuple[list[list[int]], np.ndarray]:
+    """Group the chains of an array (chain, draw, parameter) by where they settled; and which parameters part them."""
+    # Quartiles, so that a chain that moved late counts where it spent most of its time.
+    lower, middle, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
+    sd = (upper - lower) / 1.35
     groups: list[list[int]] = []
+    parting = np.zeros(values.shape[2], dtype=bool)
     for chain in range(len(values)):
-        for group in groups:
-            apart = (
-                np.abs(mean[chain] - mean[group[0]])
-                > MODE_GAP * np.sqrt((variance[chain] + variance[group[0]]) / 2) + 1e-9
-            )
-            if values.shape[1] < _FEWEST_FOR_MODES or not apart.any():
-                group.append(chain)
-                break
+        gaps = [
+            np.abs(middle[chain] - middle[first]) > MODE_GAP * (sd[chain] + sd[first]) / 2 + 1e-9
+            for first, *_ in groups
+        ]
+        near = [
+            group
+            for group, gap in zip(groups, gaps, strict=True)
+            if not gap.any() or values.shape[1] < _FEWEST_FOR_MODES
+        ]
+        if near:
+            near[0].append(chain)
         else:
             groups.append([chain])
-    return groups
+            parting |= np.any(gaps, axis=0)
+    return groups, parting
 
 
 def describe_modes(modes: tuple[tuple[int, ...], ...], statistics: xr.Dataset) -> str:
