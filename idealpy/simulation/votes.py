@@ -62,6 +62,7 @@ def simulate_votes(
     if legislature == "rosas":
         template, truth = rosas.legislature(design, truth, rng)
         design = Design(model, template)
+        truth = {name: truth[name] for name in design.variables}  # its lines leave no vote free
     if nonresponse and not missingness:
         truth = _at_rate(design, truth, nonresponse)
     state = design.states(design.replicate(truth, slice(None), rng)[0])
