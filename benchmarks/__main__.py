@@ -13,6 +13,7 @@ from scipy.linalg import orthogonal_procrustes
 import idealpy as ip
 from benchmarks import datasets, peers
 from benchmarks.gradients import seconds_a_gradient
+from benchmarks.reading import reading
 from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
 from idealpy.inference.record import unpack
@@ -124,6 +125,7 @@ CASES = {
         datasets.supreme_court(), ip.Binary(dynamics=ip.RandomWalk(scale=0.1**0.5), **AS_IN_R), MCMCpack=peers.mcmcpack
     ),
     "answers": answers,
+    "reading": reading,
     "districts": many_districts,
 }
 

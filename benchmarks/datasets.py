@@ -1,6 +1,7 @@
 """Public records that the benchmarks, studies and tests read. None of them is part of the project."""
 
 import os
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -26,7 +27,8 @@ def european_parliament():
 
 def bundestag():
     frame = pd.read_csv(DATA / "bundestag/term20.csv.gz")
-    votes = ip.Votes.from_long(frame, person="Bezeichnung", item="item", vote="vote", party="Fraktion/Gruppe")
+    with warnings.catch_warnings(action="ignore", category=ip.DataWarning):
+        votes = ip.Votes.from_long(frame, person="Bezeichnung", item="item", vote="vote", party="Fraktion/Gruppe")
     return votes.rename(parties={"DIE LINKE.": "Die Linke"})
 
 
@@ -88,7 +90,4 @@ def supreme_court():
 
 
 def house():
-    lines = (DATA / "congress/H114_votes.ord").read_text(encoding="utf-8").splitlines()
-    rows = [(line[3:8], roll, cast) for line in lines for roll, cast in enumerate(line[36:], 1)]
-    frame = pd.DataFrame(rows, columns=["icpsr", "rollnumber", "cast_code"]).assign(congress=114, chamber="House")
-    return ip.read_voteview(frame, DATA / "congress/H114_members.csv")
+    return ip.read_voteview(DATA / "congress/H114_votes.ord", DATA / "congress/H114_members.csv")

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -9,10 +10,26 @@ import idealpy as ip
 from idealpy.errors import IdealpyError
 
 NOT_CONVERGED = 3
+_TABLE_OPTIONS = (
+    "person",
+    "item",
+    "info",
+    "levels",
+    "vote",
+    "party",
+    "blank",
+    "order",
+    "switchers",
+    "sheet",
+    "encoding",
+    "decimal",
+    "header",
+)
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a scheduler's stop cleans up too
     try:
         return options.run(options)
     except (IdealpyError, OSError) as error:
@@ -28,9 +45,21 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="command")
     fit = commands.add_parser("fit", help="fit a model, and write the fit, its tables and a plot")
     fit.set_defaults(run=_fit)
-    fit.add_argument("file", nargs="?", type=Path, help="a Voteview votes file (default: the 109th Senate)")
+    fit.add_argument("file", nargs="?", type=Path, help="a file of votes (default: the 109th Senate)")
+    table = fit.add_argument_group("a table that is not Voteview's (see read_votes)")
+    for name in ("person", "item", "info", "levels"):
+        table.add_argument(f"--{name}", action="extend", nargs="+")
+    for name in ("vote", "party", "blank", "order", "switchers", "sheet", "encoding", "decimal"):
+        table.add_argument(f"--{name}")
+    table.add_argument(
+        "--codes", action="extend", nargs="+", metavar="STATE=VALUE,VALUE", help="as in yea=1 absent=0,4"
+    )
+    table.add_argument("--no-header", dest="header", action="store_false", default=None)
     fit.add_argument("--members", type=Path, help="Voteview's members file (default: the one beside FILE)")
     fit.add_argument("--rollcalls", type=Path, help="Voteview's rollcalls file (default: the one beside FILE)")
+    fit.add_argument("--presidents", action="store_true", default=None, help="keep presidents in Voteview data")
+    fit.add_argument("--paired", help="what paired and announced votes are: vote (default) or absent")
+    fit.add_argument("--method", default="nuts", help="nuts (default), advi, pathfinder or laplace")
     fit.add_argument("--model", default="hurdle", help="the model's name (default: hurdle)")
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write in")
     fit.add_argument("--seed", type=int)
@@ -49,7 +78,7 @@ def _fit(options: argparse.Namespace) -> int:
     print(votes)
     options.out.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
-        fit = ip.fit(votes, options.model, draws=options.draws, seed=options.seed)
+        fit = ip.fit(votes, options.model, method=options.method, draws=options.draws, seed=options.seed)
     ip.save(fit, options.out / "fit.nc")
     verdict = ip.diagnose(fit)
     for problem in verdict.problems:
@@ -66,10 +95,20 @@ def _fit(options: argparse.Namespace) -> int:
 
 
 def _read(options: argparse.Namespace) -> "ip.Votes":
+    from idealpy.data.voteview import is_voteview
+
     if options.file is None:
         return ip.example_votes()
+    given = {name: getattr(options, name) for name in _TABLE_OPTIONS if getattr(options, name) is not None}
+    congress = {name: getattr(options, name) for name in ("presidents", "paired") if getattr(options, name)}
+    if options.codes:
+        given["codes"] = {
+            state: values.split(",") for state, _, values in (pair.partition("=") for pair in options.codes)
+        }
+    if given or not is_voteview(options.file):
+        return ip.read_votes(options.file, **given, **congress)
     members = options.members or _beside(options.file, "members")
-    return ip.read_voteview(options.file, members, options.rollcalls or _beside(options.file, "rollcalls"))
+    return ip.read_voteview(options.file, members, options.rollcalls or _beside(options.file, "rollcalls"), **congress)
 
 
 def _beside(votes: Path, kind: str) -> Path | None:

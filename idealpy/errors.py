@@ -31,6 +31,10 @@ class StorageError(IdealpyError, OSError):
     """A fit could not be written or read."""
 
 
+class DataWarning(UserWarning):
+    """Something in the data deserves a look."""
+
+
 class ConvergenceWarning(UserWarning):
     """The draws are not yet good enough to publish."""
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import idealpy
 
-LAYERS = ["errors", "data", "models", "engine", "inference", "analysis", "plot", "simulation", "cli"]
+LAYERS = ["errors", "cache", "data", "models", "engine", "inference", "analysis", "plot", "simulation", "cli"]
 PACKAGE = Path(idealpy.__file__).parent
 
 
@@ -24,4 +24,4 @@ def test_no_import_points_back_up_the_layout():
             if top == "idealpy" and rest:
                 target = rest.split(".")[0]
                 assert LAYERS.index(target) <= LAYERS.index(layer), (path, module)
-                assert layer != "engine" or target in ("engine", "errors"), (path, module)
+                assert layer != "engine" or target in ("engine", "cache", "errors"), (path, module)

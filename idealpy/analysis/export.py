@@ -7,15 +7,16 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from idealpy.data.votes import Votes
 from idealpy.errors import check_option
 
 
-def export(table: pd.DataFrame, path: str | PathLike[str], *, digits: int = 2) -> None:
-    """Write a table as its ending says: .csv, .md or .tex. `digits` rounds the last two.
+def export(table: pd.DataFrame | Votes, path: str | PathLike[str], *, digits: int = 2) -> None:
+    """Write a table, or votes in long form, as the ending says: .csv, .md or .tex. `digits` rounds the last two.
 
     In a CSV, text that a spreadsheet would take for a formula gets a leading apostrophe.
     """
-    path = Path(path).expanduser()
+    table, path = table.to_frame() if isinstance(table, Votes) else table, Path(path).expanduser()
     check_option("The file's ending", path.suffix.lower(), (".csv", ".md", ".tex"))
     if path.suffix.lower() == ".csv":
         _flat(table).map(_defused).rename(columns=_defused).to_csv(path, index=False, encoding="utf-8-sig")

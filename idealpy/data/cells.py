@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,14 @@ class Cells:
 
 def merge_repeats(cells: Cells, persons: Sequence[str], items: Sequence[str], levels: Sequence[str]) -> Cells:
     """One record a cell, in order of item and person. A real record outranks a blank or an ineligible one."""
-    cells = cells.take(np.argsort(cells.keys(len(persons)), kind="stable"))
+    if len(cells) > MAX_CELLS:
+        raise DataError(f"There are {len(cells):,} records; the limit is {MAX_CELLS:,}. Read a part at a time.")
+    keys = cells.keys(len(persons))
+    if (keys[1:] > keys[:-1]).all():
+        return cells
+    order = np.argsort(keys)
+    del keys
+    cells = cells.take(order)
     first = np.ones(len(cells), dtype=bool)
     first[1:] = (cells.person[1:] != cells.person[:-1]) | (cells.item[1:] != cells.item[:-1])
     if first.all():
@@ -66,11 +74,14 @@ def merge_repeats(cells: Cells, persons: Sequence[str], items: Sequence[str], le
             "If two people share a name, or two items a number, give a list of columns that tells them apart."
         )
     winners = np.flatnonzero(cells.state == best)
-    return cells.take(winners[np.unique(cell[winners], return_index=True)[1]])
+    return cells.take(winners[np.lexsort((order[winners], cell[winners]))][np.diff(cell[winners], prepend=-1) > 0])
 
 
-def fill_absences(cells: Cells, n_persons: int, n_items: int) -> Cells:
-    """Turn blank cells and missing records into absences, under the party of the person's nearest record."""
+def fill_absences(cells: Cells, n_persons: int, n_items: int, when: np.ndarray | None = None) -> Cells:
+    """Turn blank cells and missing records into absences, under the party of the person's nearest record.
+
+    Given each item's time, only those between a person's first and last vote, abstention or absence.
+    """
     if n_persons * n_items > MAX_CELLS:
         raise DataError(
             f"Counting blanks as absences would make {n_persons * n_items:,} cells; the limit is {MAX_CELLS:,}."
@@ -79,12 +90,18 @@ def fill_absences(cells: Cells, n_persons: int, n_items: int) -> Cells:
     state[cells.item, cells.person] = cells.state
     party = np.full(state.shape, -2, dtype=np.int32)
     party[cells.item, cells.person] = np.where(cells.state == BLANK, -2, cells.party)
-    for rows in (party, party[::-1]):
-        for j in range(1, n_items):
-            np.copyto(rows[j], rows[j - 1], where=rows[j] == -2)
+    order = np.arange(n_items) if when is None else np.argsort(when, kind="stable")
+    for before, after in (*pairwise(order), *pairwise(order[::-1])):
+        np.copyto(party[after], party[before], where=party[after] == -2)
     stated = np.full(n_persons, -1, dtype=np.int32)  # for those whose every cell is blank
     stated[cells.person] = cells.party
-    state[state == BLANK] = ABSENT
+    missed = state == BLANK
+    if when is not None:
+        seen, first, last = cells.take(cells.state >= ABSENT), np.full(n_persons, np.inf), np.full(n_persons, -np.inf)
+        np.minimum.at(first, seen.person, when[seen.item])
+        np.maximum.at(last, seen.person, when[seen.item])
+        missed &= (first <= when[:, None]) & (when[:, None] <= last)
+    state[missed] = ABSENT
     item, person = np.indices(state.shape, dtype=np.int32).reshape(2, -1)
     return Cells(person, item, state.ravel(), np.where(party == -2, stated, party).ravel())
 

@@ -4,10 +4,11 @@ import gzip
 import json
 from importlib.resources import files
 
+import numpy as np
 import pandas as pd
 
 from idealpy.data.votes import Votes
-from idealpy.data.voteview import from_casts, party_name
+from idealpy.data.voteview import from_matrix, party_name
 
 
 def example_votes() -> Votes:
@@ -19,6 +20,5 @@ def example_votes() -> Votes:
     people, items = pd.DataFrame(stored["persons"]), pd.DataFrame(stored["items"])
     casts = people.pop("casts")
     people["party"] = people.pop("party_code").map(party_name)
-    frame = pd.DataFrame({"icpsr": people["icpsr"], "cast_code": casts.map(list)}).explode("cast_code")
-    frame = frame.assign(congress=109, chamber="Senate", rollnumber=list(items["rollnumber"]) * len(people))
-    return from_casts(frame, people).with_items(items.assign(date=pd.to_datetime(items["date"])))
+    items = items.assign(congress=109, chamber="Senate", date=pd.to_datetime(items["date"]))
+    return from_matrix(np.array(casts.map(list).tolist()), people, [f"S109-{k}" for k in items["rollnumber"]], items)

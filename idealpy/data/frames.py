@@ -9,8 +9,11 @@ import pandas as pd
 
 from idealpy.data.cells import Cells, fill_absences, main_party, merge_repeats
 from idealpy.data.codes import ABSENT, BLANK, ROLL_CALL, UNKNOWN, Codes, meanings, unknown_values
-from idealpy.data.ids import Columns, as_text, column_list, encode, encode_columns, unique_labels
+from idealpy.data.dates import as_dates
+from idealpy.data.ids import Columns, as_text, column_list, encode, encode_columns, fold, unique_labels
 from idealpy.errors import DataError, check_option, listing
+
+IN_OFFICE = "absent_in_office"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,9 @@ def from_wide(
         raise DataError(
             f"Each item needs a name of its own; these are repeated or empty: {listing(map(repr, repeated))}."
         )
-    values = table.to_numpy(dtype=object if table.dtypes.nunique() > 1 else None).ravel(order="F")
+    values = table.to_numpy(dtype=None if all(dtype.kind in "iuf" for dtype in table.dtypes) else object).ravel(
+        order="F"
+    )
     state = _states(pd.Series(values), codes, levels, "The table", item_labels).reshape(table.shape[::-1])
     ids = frame if person_columns else frame.index.to_frame().set_axis(range(frame.index.nlevels), axis=1)
     row_person, person_labels = encode_columns(ids, person_columns or list(ids.columns))
@@ -102,18 +107,29 @@ def from_wide(
     return Parts(cells, persons, items, parties, levels, person_ids=_id_names(person_columns, persons))
 
 
-def settle(parts: Parts, blank: str | None = None, switchers: str = "merge") -> Parts:
+def settle(parts: Parts, blank: str | None = None, switchers: str = "merge", when: np.ndarray | None = None) -> Parts:
     """Merge repeated records, decide the blanks, and keep only the cells that tell something."""
-    check_option("blank", blank, (None, "ineligible", "absent"), DataError)
+    check_option("blank", blank, (None, "ineligible", "absent", IN_OFFICE), DataError)
     check_option("switchers", switchers, ("merge", "split"), DataError)
     cells = merge_repeats(parts.cells, parts.persons.index, parts.items.index, parts.levels)
-    if blank == "absent":
-        cells = fill_absences(cells, len(parts.persons), len(parts.items))
+    if blank in ("absent", IN_OFFICE):
+        cells = fill_absences(cells, len(parts.persons), len(parts.items), when if blank == IN_OFFICE else None)
     told = cells.state >= ABSENT
     if not told.any():
         raise DataError("The table holds no votes.")
     parts = replace(parts, cells=cells if told.all() else cells.take(told))
     return show_party(_split_switchers(parts) if switchers == "split" else parts)
+
+
+def item_times(items: pd.DataFrame, order: Hashable | None) -> np.ndarray:
+    """A number for each item that puts them in order of time, from a column of numbers or dates."""
+    if order is None:
+        raise DataError(f'blank="{IN_OFFICE}" needs order=, a column with each item\'s date or number.')
+    values = items[column_list(items, [order])[0]] if fold(order) != "item" else items.index.to_series()
+    if values.isna().any():
+        raise DataError(f"These items have no {order!r}: {listing(items.index[values.isna()])}.")
+    numbers = pd.to_numeric(values if values.dtype.kind == "M" else values.astype(object), errors="coerce")
+    return (numbers if numbers.notna().all() else as_dates(values)).rank().to_numpy()
 
 
 def show_party(parts: Parts) -> Parts:
@@ -196,7 +212,9 @@ def _describe(
     about: Sequence[Hashable],
 ) -> pd.DataFrame:
     """A row for each person or item: its ids as text, and the first value given in each other column."""
-    first = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy() & (codes >= 0))
+    first = np.empty(len(labels) + 1, dtype=np.int32)  # the last takes the rows with no id
+    first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1, dtype=np.int32)
+    first = first[:-1]
     table = pd.DataFrame(index=pd.Index(labels, name=kind, dtype=str))
     for column in ids:
         if column != kind:

@@ -31,11 +31,14 @@ def fold(value: object) -> str:
     return re.sub(r"[\s_\u0300-\u036f]|(?<=\w)-", "", letters)
 
 
+def name_list(names: Columns | None) -> list[Hashable]:
+    return [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
+
+
 def column_list(frame: pd.DataFrame, names: Columns | None) -> list[Hashable]:
     """The frame's own names for the wanted columns, whatever their case."""
-    wanted = [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
     found = []
-    for name in wanted:
+    for name in name_list(names):
         matches = [c for c in frame.columns if c == name] or [c for c in frame.columns if fold(c) == fold(name)]
         if not matches:
             raise DataError(f"There is no column {name!r}. {suggestion(name, frame.columns)}")

@@ -1,5 +1,6 @@
 """`Votes`: who did what on which item."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -11,9 +12,10 @@ from idealpy.data import combining, frames, party_lines, periods
 from idealpy.data.cells import Cells, renumber
 from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
 from idealpy.data.frames import Parts
-from idealpy.data.ids import Columns, as_text, locate_all
+from idealpy.data.ids import Columns, as_text, column_list, locate_all, name_list
+from idealpy.data.lookalikes import lookalikes
 from idealpy.data.tables import choose, join
-from idealpy.errors import DataError, listing, suggestion
+from idealpy.errors import DataError, DataWarning, listing, suggestion
 
 
 class Votes:
@@ -41,6 +43,7 @@ class Votes:
         codes: Codes | None = None,
         levels: Iterable[object] | None = None,
         blank: str | None = None,
+        order: Hashable | None = None,
         switchers: str = "merge",
     ) -> Self:
         """From a table with a row for each vote.
@@ -48,10 +51,17 @@ class Votes:
         `person` and `item` name one column each, or a list. `info` names columns that describe
         persons or items. `codes` maps states to values, as in `{"yea": [1], "nay": [2]}`, and `levels`
         lists the values of a rating, lowest first. An empty cell or a missing row is ineligible
-        unless `blank="absent"`. `switchers="split"` makes a person of each party that someone sat for.
+        unless `blank="absent"`; or "absent_in_office", within each person's span of records, by the column `order`.
+        `switchers="split"` makes a person of each party that someone sat for.
         """
-        parts = frames.from_long(frame, person, item, vote, party, info, codes, level_names(levels))
-        return cls(frames.settle(parts, blank, switchers))
+        described = [
+            name
+            for name in column_list(frame, [*name_list(info), *name_list(order)])
+            if name not in column_list(frame, item)
+        ]
+        parts = frames.from_long(frame, person, item, vote, party, described, codes, level_names(levels))
+        when = frames.item_times(parts.items, order) if blank == frames.IN_OFFICE else None
+        return cls(frames.settle(parts, blank, switchers, when))._pointing_out_lookalikes()
 
     @classmethod
     def from_wide(
@@ -68,7 +78,7 @@ class Votes:
     ) -> Self:
         """From a table with a column for each item. `person=None` means its index; the rest is as in `from_long`."""
         parts = frames.from_wide(frame, person, party, info, codes, level_names(levels))
-        return cls(frames.settle(parts, blank, switchers))
+        return cls(frames.settle(parts, blank, switchers, np.arange(len(parts.items))))._pointing_out_lookalikes()
 
     @classmethod
     def concat(cls, pieces: "Iterable[Votes]") -> Self:
@@ -129,6 +139,17 @@ class Votes:
             "party": (cells.party, [*parts.parties, None]),
         }
         return pd.DataFrame({name: pd.array(labels, str).take(codes) for name, (codes, labels) in columns.items()})
+
+    def lookalikes(self) -> pd.DataFrame:
+        """Pairs of persons, or of parties, that may be one spelt two ways. `rename` merges them."""
+        return lookalikes(self._parts)
+
+    def _pointing_out_lookalikes(self) -> Self:
+        if len(pairs := self.lookalikes()):
+            shown = listing((f"{row.name!r} and {row.other!r}" for row in pairs.itertuples()), 4)
+            advice = "They are kept apart: votes.lookalikes() lists them, and votes.rename(...) merges them."
+            warnings.warn(f"These may be one spelt two ways: {shown}. {advice}", DataWarning, stacklevel=3)
+        return self
 
     def select(self, *, persons: Any = None, items: Any = None) -> Self:
         """Keep some persons and items, each given by labels or ids, or by a mask such as `votes.items.year > 2000`."""

@@ -1,12 +1,17 @@
 """Roll calls of the US Congress, as Voteview publishes them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from idealpy.data.files import read_table, typed
+from idealpy.data.files import Source, file_kind, open_text, read_table, reading
 from idealpy.data.ids import as_text, column_list, unique_labels
+from idealpy.data.numbers import typed
+from idealpy.data.poole import STATES, parse_ord, split_stata
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError, check_option, listing
 
@@ -14,8 +19,6 @@ PARTY_NAMES = {"100": "D", "200": "R", "328": "I"}
 ITEM_ID = ["congress", "chamber", "rollnumber"]
 _PRESIDENTS_STATE = "USA"
 _PRESIDENTS_IDS = range(99_800, 100_000)  # used only where no members file says who is who
-
-type Source = str | PathLike[str] | pd.DataFrame
 
 
 def read_voteview(
@@ -26,19 +29,34 @@ def read_voteview(
     presidents: bool = False,
     paired: str = "vote",
 ) -> Votes:
-    """Read Voteview's votes file and, for names, parties and descriptions, its members and rollcalls files.
+    """Read Voteview's votes (CSV, .ord or Poole's .dta) and, for details, its members and rollcalls files.
 
     Presidents' announced positions are left out unless `presidents=True`. Paired and announced
     positions count as votes unless `paired="absent"`.
     """
-    frame = _columns(read_table(votes), [*ITEM_ID, "icpsr", "cast_code"], "votes")
-    people = None if members is None else _members(read_table(members))
+    people = None if members is None else _members(read_table(members, ["icpsr"]))
+    if not isinstance(votes, pd.DataFrame) and file_kind(votes) in (".ord", ".dta"):
+        frame, own_people = from_poole(*_read_poole(Path(votes).expanduser()))
+        people = own_people if people is None else pd.concat([own_people, people])
+    else:
+        frame = _columns(read_table(votes, ["icpsr"]), [*ITEM_ID, "icpsr", "cast_code"], "votes")
     data = from_casts(frame, people, presidents=presidents, paired=paired)
     if rollcalls is None:
         return data
-    details = _columns(read_table(rollcalls), ITEM_ID, "rollcalls")
+    details = _columns(read_table(rollcalls, ITEM_ID), ITEM_ID, "rollcalls")
     labels = [_item_label(*key) for key in details[ITEM_ID].itertuples(index=False)]
     return data.with_items(typed(details.drop(columns=ITEM_ID)).assign(item=labels))
+
+
+def is_voteview(path: Path) -> bool:
+    """Whether a file is one for `read_voteview`."""
+    kind = file_kind(path)
+    if kind == ".dta":
+        return {"cong", "id"} <= set(read_table(path).columns)
+    if kind in (".csv", ".tsv", ".txt"):
+        with reading(path), open_text(path) as file:
+            return "cast_code" in file.handle.read(10_000).lower()
+    return kind == ".ord"
 
 
 def from_casts(
@@ -54,7 +72,7 @@ def from_casts(
     labels = list(ids)
     is_president = pd.to_numeric(ids, errors="coerce").isin(_PRESIDENTS_IDS)
     if people is not None:
-        people = people.assign(icpsr=people["icpsr"].map(as_text)).drop_duplicates("icpsr", keep="last")
+        people = people.assign(icpsr=people["icpsr"].astype(object).map(as_text)).drop_duplicates("icpsr", keep="last")
         listed = ids.isin(people["icpsr"])
         if (~listed & ~is_president).mean() > 0.1:
             raise DataError(
@@ -63,7 +81,7 @@ def from_casts(
         data = data.with_persons(people)
         labels = _person_labels(data.persons)
         is_president = (data.persons["state"] == _PRESIDENTS_STATE).where(listed, is_president)
-    items = data.items.astype({"congress": int, "rollnumber": int})
+    items = typed(data.items, ["congress", "rollnumber"])
     item_labels = [_item_label(*key) for key in items[ITEM_ID].itertuples(index=False)]
     parts = replace(
         data.parts,
@@ -75,6 +93,44 @@ def from_casts(
         by_id=True,
     )
     return Votes(parts).select(persons=None if presidents else ~is_president.to_numpy(dtype=bool))
+
+
+def from_poole(casts: np.ndarray, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One of Poole's matrices as the two tables that `from_casts` takes."""
+    state = table["state"].map(STATES).fillna("?").astype(str)
+    people = pd.DataFrame(
+        {"icpsr": table["id"], "name": table["name"], "party": table["party"].map(party_name), "state": state}
+    )
+    chamber = "House" if table["dist"].any() else "Senate"
+    return _long(casts, people).assign(
+        congress=np.repeat(table["cong"].to_numpy(), casts.shape[1]), chamber=chamber
+    ), people
+
+
+def from_matrix(
+    casts: np.ndarray, people: pd.DataFrame, labels: Sequence[str], details: pd.DataFrame, **options: Any
+) -> Votes:
+    """From a matrix of cast codes, with its own labels and details for the items."""
+    votes = from_casts(_long(casts, people).assign(congress=0, chamber="?"), people, **options)
+    items = details.assign(rollnumber=range(1, len(labels) + 1)).set_axis(pd.Index(unique_labels(labels), name="item"))
+    return Votes(
+        replace(votes.parts, items=items, item_ids=tuple(name for name in votes.parts.item_ids if name in items))
+    )
+
+
+def _long(casts: np.ndarray, people: pd.DataFrame) -> pd.DataFrame:
+    person, item = np.indices(casts.shape).reshape(2, -1)
+    return pd.DataFrame(
+        {"icpsr": people["icpsr"].to_numpy()[person], "rollnumber": item + 1, "cast_code": casts.ravel()}
+    )
+
+
+def _read_poole(path: Path) -> tuple[np.ndarray, pd.DataFrame]:
+    if file_kind(path) == ".dta":
+        return split_stata(read_table(path))
+    with reading(path), open_text(path) as file:
+        text = file.handle.read()
+    return parse_ord(text)
 
 
 def party_name(code: object) -> str:

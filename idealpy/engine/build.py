@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from idealpy.engine.cache import cache_folder, make_writable
+from idealpy.cache import cache_folder, make_writable
 from idealpy.engine.processes import available_cores, run_all
 from idealpy.engine.progress import Progress
 from idealpy.engine.toolchain import Toolchain, ensure_toolchain

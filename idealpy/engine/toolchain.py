@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from idealpy.engine.cache import cache_folder, make_writable
+from idealpy.cache import cache_folder, make_writable
 from idealpy.engine.progress import Progress
 from idealpy.errors import EngineError
 

@@ -12,11 +12,11 @@ from idealpy.engine.processes import available_cores
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import open_runner
 from idealpy.errors import ConvergenceWarning, IdentificationError, ModelError, check_count, check_option
-from idealpy.inference import identification
-from idealpy.inference.approximating import approximate
+from idealpy.inference import identification, memory
+from idealpy.inference.approximating import DRAWS, approximate
 from idealpy.inference.record import assemble
 from idealpy.inference.rules import Rules, checked_rules
-from idealpy.inference.sampling import sample
+from idealpy.inference.sampling import FIRST_DRAWS, sample
 from idealpy.models.base import Model, Problem
 from idealpy.models.catalogue import as_model
 from idealpy.models.design import Design
@@ -64,11 +64,16 @@ def fit(
     with threadpool_limits(1):
         problem = as_model(model).bind(data)
         rules = checked_rules(identify, problem) if isinstance(problem, Design) else []
+        cores = cores or available_cores()
+        first_draws = chains * draws if draws else FIRST_DRAWS if method == "nuts" else DRAWS
+        room = memory.plan(problem, first_draws, min(chains, cores))
+        if room.needed > 2e9:
+            display.say(f"This fit needs about {room.needed / 1e9:.0f} GB of memory.")
         inputs = problem.stan_inputs()
         rng = np.random.default_rng(seed)
-        with open_runner(problem.model.name, inputs.data, rng, cores or available_cores(), display) as runner:
+        with open_runner(problem.model.name, inputs.data, rng, cores, display) as runner:
             if method == "nuts":
-                found = sample(problem, inputs, runner, chains, draws, warmup)
+                found = sample(problem, inputs, runner, chains, draws, warmup, room.most_draws)
             else:
                 found = approximate(problem, inputs, runner, method, chains, draws, full_rank)
         verdict = found.verdict

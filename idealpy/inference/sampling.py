@@ -29,7 +29,13 @@ class Result:
 
 
 def sample(
-    problem: Problem, inputs: StanInputs, runner: Runner, chains: int, draws: int | None, warmup: int | None
+    problem: Problem,
+    inputs: StanInputs,
+    runner: Runner,
+    chains: int,
+    draws: int | None,
+    warmup: int | None,
+    most_draws: int,
 ) -> Result:
     """With `draws=None`, go on until converged."""
     progress = runner.progress
@@ -37,7 +43,7 @@ def sample(
     warmup = warmup or WARMUP
     with progress.bar("Warming up", chains * warmup):
         sampler.warm_up(warmup)
-    budget = draws or math.ceil(MAX_DRAWS / chains)
+    budget = draws or math.ceil(min(MAX_DRAWS, most_draws) / chains)
     wanted, restarts = draws or math.ceil(FIRST_DRAWS / chains), 0
     kept: Draws = {}
     statistics: Draws = {}

@@ -66,6 +66,11 @@ class Problem(ABC):
     def monitored(self) -> Sequence[str]:
         """The variables by which convergence is judged."""
 
+    @property
+    @abstractmethod
+    def draw_size(self) -> int:
+        """About how many numbers a draw holds."""
+
     @abstractmethod
     def stan_inputs(self) -> StanInputs: ...
 

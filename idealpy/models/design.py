@@ -1,5 +1,6 @@
 """Votes as one model sees them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
@@ -96,6 +97,18 @@ class Design(Problem):
         """The ideal points and the global parameters."""
         local = {"row", "person", "item"}
         return ["ideal_point", *(name for name, dims in self.variables.items() if not local & set(dims))]
+
+    @property
+    def draw_size(self) -> int:
+        periods = 1 if self.side.periods is None else len(self.side.periods)
+        sizes = {
+            "row": self.n_persons * periods,
+            "person": self.n_persons,
+            "item": self.n_items,
+            "dimension": self.model.dims,
+            "cut": self.n_categories,
+        }
+        return sum(math.prod(sizes.get(dim, 1) for dim in dims) for dims in self.variables.values())
 
     @cached_property
     def scores(self) -> np.ndarray:

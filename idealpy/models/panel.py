@@ -88,6 +88,10 @@ class Panel(Problem):
     def monitored(self) -> list[str]:
         return ["coefficient"]
 
+    @property
+    def draw_size(self) -> int:
+        return len(self.y) + self.n_ratios * sum(level.width * len(level.labels) for level in self.levels)
+
     def coefficient_priors(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the sd of each standardised coefficient, the terms within each log-ratio."""
         priors = [self.priors["intercept" if name == INTERCEPT else "coefficient"] for name in self.terms.names]

@@ -1,4 +1,4 @@
-"""The per-user folder that holds the toolchain and the built models."""
+"""The per-user folder that holds the toolchain, the built models and downloads."""
 
 import os
 import tempfile
