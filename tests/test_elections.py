@@ -81,6 +81,7 @@ def test_a_zero_can_be_replaced():
         ("feap + I(0 * feap + 1)", "constant"),
         ("feap + growth + I(2 * feap - growth)", "collinear with feap, growth"),
         ("I(feap - feap.mean())", "depends on other rows"),
+        ("district", "stored as text"),
         ("feep", "Did you mean 'feap'"),
         ("valid ~ feap", "right-hand side"),
         ("log(growth - 1)", "not a finite number"),

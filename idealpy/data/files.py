@@ -164,4 +164,4 @@ def _tidied(body: pd.DataFrame, names: Sequence[object] | None) -> pd.DataFrame:
 
 def _is_note(cell: object) -> bool:
     text = as_text(cell)
-    return ":" in text or text.startswith(("#", "*")) or len(text) > 60
+    return ":" in text or text.startswith(("#", "*", "`")) or len(text) > 60

@@ -33,10 +33,7 @@ def typed(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None, decima
             if values.dtype.kind == "O":
                 text = values.dropna().astype(str)
                 bare[name] = text[~text.str.lower().isin(EMPTY)]
-    digits = {
-        name: text.str.replace("[\\s\u00a0\u202f'’%]", "", regex=True).str.replace("−", "-")
-        for name, text in bare.items()
-    }
+    digits = {name: _digits(text) for name, text in bare.items()}
     fits = {
         name: {m for m, form in _SPELLING.items() if all(map(form.fullmatch, text.unique()))}
         for name, text in digits.items()
@@ -51,6 +48,12 @@ def typed(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None, decima
             with suppress(DataError):  # it stays text, and is an error only where a date is needed
                 result[name] = as_dates(bare[name]).reindex(frame.index)
     return result
+
+
+def _digits(text: pd.Series) -> pd.Series:
+    """Without spaces, percent signs and the like, and with any minus sign in front."""
+    text = text.str.normalize("NFKC").str.replace(r"[\s'’%]", "", regex=True).str.replace("−", "-")
+    return text.str.replace(r"^\((.+)\)$", r"-\1", regex=True).str.replace(r"^(.+)-$", r"-\1", regex=True)
 
 
 def _decimal_mark(

@@ -72,6 +72,14 @@ class Runner:
             commands[f"Stan (chain {k})"] = method.compose(0, command)
             runs.append(run)
 
+        def collect_whole(k: int) -> Result:
+            try:
+                return collect(runs[k])
+            except (ValueError, IndexError, StopIteration) as error:
+                raise EngineError(
+                    f"Stan's output in {self.folder} is cut short. Is the disk full? TMPDIR moves it."
+                ) from error
+
         def on_line(line: str) -> None:
             step = re.match(r"(?:Iteration:)? +(\d+) ", line)
             if step and refresh and int(step[1]) % refresh == 0:
@@ -81,7 +89,7 @@ class Runner:
             commands,
             folder=self.folder,
             cores=self.cores,
-            collect=lambda k: collect(runs[k]),
+            collect=collect_whole,
             on_line=on_line,
         )
 
@@ -108,18 +116,15 @@ def open_runner(
         ) from error
 
 
-def read_table(path: Path, rows: int | None, names: Collection[str] | None = None) -> tuple[list[str], np.ndarray]:
+def read_table(path: Path, rows: int, names: Collection[str] | None = None) -> tuple[list[str], np.ndarray]:
     """The header and the numbers of a CmdStan table: those of the named variables, or all."""
     with path.open() as file:
         lines = (line for line in file if not line.startswith("#"))
         header = next(lines, "").strip().split(",")
         wanted = [k for k, column in enumerate(header) if names is None or column.partition(".")[0] in names]
-        try:
-            table = np.loadtxt(lines, delimiter=",", usecols=wanted, ndmin=2)
-        except ValueError:
-            table = np.empty((0, 0))
-    if not len(table) or rows not in (None, len(table)):
-        raise EngineError(f"Stan's output in {path.parent} is cut short. Is the disk full? TMPDIR moves that folder.")
+        table = np.loadtxt(lines, delimiter=",", usecols=wanted, ndmin=2)
+    if len(table) != rows:
+        raise ValueError(f"{path} has {len(table)} rows, not {rows}.")
     return [header[k] for k in wanted], table
 
 

@@ -43,6 +43,8 @@ class Terms:
             }
             self.matrix = self.for_frame(frame, row_names)
             self._require_row_by_row(frame)
+            for name in self.factors & set(map(str, self._specification.factor_contrasts)):
+                _refuse_numbers_as_text(frame[name])
         self.to_standard = self._standardising()
         self.standard = self.matrix @ self.to_standard
         self._require_independent()
@@ -95,6 +97,16 @@ class Terms:
             weights = np.linalg.solve(triangle[:k, :k], triangle[:k, k])
             partners = np.array(self.names[:k])[np.abs(weights) > 1e-6]
             raise ModelError(f"The term {self.names[k]} is collinear with {listing(partners)}. Leave one of them out.")
+
+
+def _refuse_numbers_as_text(column: pd.Series) -> None:
+    """One stray word in a column of numbers would turn every number into a category."""
+    is_number = pd.to_numeric(column.astype(object), errors="coerce").notna()
+    if column.dtype != "category" and is_number.mean() > 0.5:
+        raise DataError(
+            f"Column {column.name!r} is mostly numbers, but is stored as text (see {column[is_number.idxmin()]!r}). "
+            f"Make it numeric, or write C({column.name}) if its values are categories."
+        )
 
 
 @contextmanager
