@@ -10,6 +10,7 @@ from support import MILD, chamber, quick_fit
 import idealpy as ip
 from idealpy.data.party_lines import FREE, NAY_LINE, WITHHOLD, YEA_LINE, from_majorities
 from idealpy.inference.batches import job_seed
+from idealpy.models.base import StanInputs
 from idealpy.models.catalogue import VOTE_MODELS
 from studies.rosas import table_2
 
@@ -133,9 +134,10 @@ def test_approximations_have_the_shape_and_nearly_the_means_of_nuts(votes, binar
 
 def test_an_unfinished_approximation_is_not_passed_off(votes, monkeypatch):
     monkeypatch.setattr("idealpy.inference.approximating.ADVI_STEPS", (40,))
-    monkeypatch.setattr("idealpy.models.rough.SWEEPS", 0)
+    jittered = StanInputs.jittered
+    monkeypatch.setattr(StanInputs, "jittered", lambda *given: {name: 10 * v for name, v in jittered(*given).items()})
     with pytest.warns(ip.ConvergenceWarning, match="nuts"):
-        fit = ip.fit(votes, "hurdle", method="advi", full_rank=True, seed=1, progress=False)
+        fit = ip.fit(votes, "binary", method="advi", seed=1, progress=False)
     assert not ip.diagnose(fit).ok
 
 

@@ -85,7 +85,7 @@ def _start(name: str, command: Sequence[str], folder: Path, environment: Mapping
 def _explain(name: str, code: int, last_lines: Sequence[str]) -> str:
     if code == -signal.SIGKILL:
         return f"{name} was killed from outside. The usual cause is a lack of memory."
-    if code == -signal.SIGXFSZ or any("No space left" in line or "quota" in line for line in last_lines):
-        return f"{name} ran out of disk space. Free some, or set TMPDIR (or IDEALPY_CACHE) to a folder with room."
+    if code == -signal.SIGXFSZ or any("No space left" in line or "iostream error" in line for line in last_lines):
+        return f"{name} could not write. Free some disk space, or set TMPDIR (or IDEALPY_CACHE) to a folder with room."
     cause = f"was stopped ({signal.strsignal(-code)})" if code < 0 else "failed"
     return f"{name} {cause}. Its last output was:\n" + "\n".join(last_lines)
