@@ -135,6 +135,8 @@ def test_tables_of_cells_keep_the_fast_memory_layout(program, tmp_path):
     command = translation(program, ensure_toolchain(Progress(False)), tmp_path / "model.cpp")
     report = subprocess.run([*command, "--debug-mem-patterns"], capture_output=True, text=True, check=True).stdout
     layouts = dict(re.findall(r"(\w+): (SoA|AoS)$", report, re.MULTILINE))
-    large = {name: layout for name, layout in layouts.items() if re.search("predictor|log_lik|level_terms|residual", name)}
+    large = {
+        name: layout for name, layout in layouts.items() if re.search("predictor|log_lik|level_terms|residual", name)
+    }
     assert set(large.values()) == {"SoA"}, large
     assert not re.search(r"sum\(\s*stan::math::log_inv_logit", (tmp_path / "model.cpp").read_text())

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from idealpy.data.codes import ABSENT, BLANK
 from idealpy.errors import DataError, listing
@@ -108,15 +109,16 @@ def fill_absences(cells: Cells, n_persons: int, n_items: int, when: np.ndarray |
 
 def main_party(cells: Cells, n_persons: int, parties: Sequence[str]) -> np.ndarray:
     """Each person's most frequent party, ties going to the first in the alphabet; -1 for none."""
-    import scipy.sparse
-
-    order = np.argsort(parties)
-    known = cells.party >= 0
-    if not known.any():
-        return np.full(n_persons, -1)
-    where = (cells.person[known], np.argsort(order).astype(np.int32)[cells.party[known]])
-    counts = scipy.sparse.csr_array((np.ones(known.sum(), np.int32), where), shape=(n_persons, len(parties)))
-    return np.where(counts.sum(axis=1) > 0, order[counts.argmax(axis=1)], -1)
+    base = len(parties) + 1
+    pairs = cells.person.astype(np.int64) * base + cells.party + 1
+    if n_persons * base <= len(cells):
+        counts = np.bincount(pairs)
+        pairs, counts = np.flatnonzero(counts), counts[counts > 0]
+    else:  # a table of persons by parties would outgrow the data
+        pairs, counts = np.unique(pairs, return_counts=True)
+    tally = pd.DataFrame({"person": pairs // base, "party": pairs % base - 1, "count": counts}).query("party >= 0")
+    tally = tally.assign(name=np.array(parties)[tally["party"]]).sort_values(["count", "name"], ascending=[False, True])
+    return tally.groupby("person")["party"].first().reindex(range(n_persons), fill_value=-1).to_numpy()
 
 
 def renumber(cells: Cells, name: str, new_position: np.ndarray) -> Cells:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -20,6 +21,7 @@ type Source = str | PathLike[str] | pd.DataFrame
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zip", ".zst")
 _SAMPLE_BYTES = 2**22
+_NOT_WORDS = ("true", "false", "inf", "infinity", "nan")
 _HEADER_WITHIN = 50  # rows
 
 
@@ -85,27 +87,35 @@ def _delimited(path: Path, wanted: Sequence[object], encoding: str | None, heade
     import clevercsv
 
     with open_text(path, encoding) as file:
-        lines = list(islice(file.handle, 2 * _HEADER_WITHIN))
+        lines, encoding = list(islice(file.handle, 2 * _HEADER_WITHIN)), file.handle.encoding
     # The last lines are the least likely to be a title.
     sample = "".join(line for line in lines[-25:] if line.strip())[-20_000:]
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
     rows = list(csv.reader(io.StringIO("".join(lines), newline=""), delimiter=separator, skipinitialspace=True))
     start = _header_row(rows, wanted if header else (), path)
-    with open_text(path, encoding) as file:
-        names = rows[start] if header else None
-        body = pd.read_csv(
-            file.handle,
-            sep=separator,
-            names=range(max(map(len, rows[start:])) + 1),  # one more, to catch a row that is too long
-            skiprows=start + header,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            dtype=str,
-            keep_default_na=False,
-            na_values=[""],
-        )
-    body.index += start + header + 1
+    names = rows[start] if header else None
+    # Categories are quick, but pandas makes those that are all numbers into numbers, and 007 into 7.
+    # A header with a word in it, read as one more row, keeps a column as text.
+    worded = [
+        k
+        for k, name in enumerate(names or ())
+        if len(rows[start]) < 50 and re.search(r"[^\W\d]{2}", name) and name.strip().lower() not in _NOT_WORDS
+    ]
+    width = max(map(len, rows[start:]))
+    body = pd.read_csv(
+        path,
+        encoding=encoding,
+        sep=separator,
+        names=range(width + 1),  # one more, to catch a row that is too long
+        skiprows=start,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        dtype={k: "category" if k in worded or k == width else str for k in range(width + 1)},
+        keep_default_na=False,
+        na_values=[""],
+    ).iloc[int(header) :]
+    body.index += start + 1
     body.attrs["separator"] = separator
     return _tidied(body, names)
 
@@ -145,13 +155,15 @@ def _header_row(rows: Sequence[Sequence[object]], wanted: Sequence[object], path
 
 def _tidied(body: pd.DataFrame, names: Sequence[object] | None) -> pd.DataFrame:
     """Name the columns, and drop empty rows and columns and the notes below the table."""
-    present = body.notna()
+    present = [column.notna().to_numpy() for _, column in body.items()]
     labels = [*map(as_text, names), *[""] * (body.shape[1] - len(names))] if names else list(body.columns)
-    used = np.flatnonzero(present.any().to_numpy() | [bool(names and label) for label in labels])
+    used = np.flatnonzero(
+        [column.any() or bool(names and label) for column, label in zip(present, labels, strict=True)]
+    )
     for k in (k for k in used[1:] if labels[k] == ""):
-        rows = listing(body.index[present.iloc[:, k]])
+        rows = listing(body.index[present[k]])
         raise DataError(f"Column {k + 1} has no name, but has values in rows {rows}. Is there a stray separator?")
-    filled = present.to_numpy().sum(axis=1, dtype=np.int32)
+    filled = np.sum(present, axis=0, dtype=np.int32)
     # Notes are lone cells at the end, set off by an empty row or in a row too wordy for an id.
     end = len(filled) - np.argmax(filled[::-1] > 1) if (filled > 1).any() else len(filled)
     while end < len(filled) and filled[end] and not _is_note(body.iloc[end].dropna().iloc[0]):

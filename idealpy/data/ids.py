@@ -50,6 +50,12 @@ def column_list(frame: pd.DataFrame, names: Columns | None) -> list[Hashable]:
 
 def encode(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each value's position among the distinct ids, in order of appearance; -1 where it is empty."""
+    if isinstance(values.dtype, pd.CategoricalDtype):  # spare a large table a second pass through a hash table
+        codes, distinct = values.array.codes, values.cat.categories
+        order = (seen := pd.unique(codes))[seen >= 0]
+        position = np.full(len(distinct) + 1, -1, dtype=np.int32)
+        position[order], labels = encode(pd.Series(distinct[order]))
+        return position[codes], labels
     codes, distinct = pd.factorize(values)
     merged, labels = pd.factorize(np.array([as_text(value) or None for value in distinct], dtype=object))
     return np.append(merged, -1).astype(np.int32)[codes], list(labels)

@@ -27,7 +27,7 @@ def typed(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None, decima
     check_option("decimal", decimal, (None, ".", ","), DataError)
     result, bare = frame.copy(deep=False), {}
     for name in frame.columns if columns is None else columns:
-        if frame[name].dtype.kind == "O":
+        if frame[name].dtype.kind == "O" and (frame[name].dtype != "category" or "separator" in frame.attrs):
             values = frame[name].astype(object).map(lambda v: v.strip() if isinstance(v, str) else v).infer_objects()
             result[name] = values
             if values.dtype.kind == "O":
