@@ -91,3 +91,23 @@ def supreme_court():
 
 def house():
     return ip.read_voteview(DATA / "congress/H114_votes.ord", DATA / "congress/H114_members.csv")
+
+
+def house_119():
+    parts = ("votes.csv.gz", "members.csv", "rollcalls.csv")
+    return ip.read_voteview(*(DATA / f"congress/H119_{part}" for part in parts))
+
+
+def rehnquist_court():
+    """The nine justices of 1994 to 2004. One who sat a case out counts as absent."""
+    frame = pd.read_csv(DATA / "supreme_court/votes.csv").query("1994 <= term <= 2004")
+    codes = {"yea": [1], "nay": [-1]}
+    return ip.Votes.from_long(frame, person="justice", item="case", vote="vote", codes=codes, blank="absent")
+
+
+def simulated_chamber(persons, items):
+    """Like a Senate in its absences, with a few abstentions."""
+    priors = {"difficulty": ip.Normal(0, 1), "log_gap_mean": ip.Normal(-3, 0.1), "log_gap_sd": ip.Normal(0.3, 0.05)}
+    priors |= {"absence_discrimination": ip.Normal(0, 0.3), "absence_difficulty": ip.Normal(0, 1)}
+    model = ip.Hurdle(abstain="middle", priors=priors | {"propensity_sd": ip.Normal(1, 0.05)})
+    return ip.simulate(model, persons=persons, items=items, nonresponse=0.04, seed=1).data

@@ -5,8 +5,10 @@ import re
 import numpy as np
 from cmdstanpy.cmdstan_args import SamplerArgs
 
+from benchmarks import datasets
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import open_runner
+from idealpy.models.catalogue import VOTE_MODELS
 
 _DEPTH = 6
 
@@ -23,3 +25,21 @@ def seconds_a_gradient(model, data):
 
     with open_runner(problem.model.name, inputs.data, rng, 1, Progress(False)) as runner:
         return min(runner.run([method] * 3, [inputs.jittered(rng)] * 3, elapsed)) / trees / 2**_DEPTH
+
+
+def gradient_costs():
+    """Nanoseconds a cell and gradient, and the ratio to the binary model's, on the same data and link."""
+    for title, votes in (("Bundestag", datasets.bundestag()), ("House", datasets.house())):
+        for link in ("logit", "probit"):
+            models = {name: kind(link=link) for name, kind in VOTE_MODELS.items()}
+            costs = {name: 1e9 * seconds_a_gradient(m, votes) / m.bind(votes).n_observations for name, m in models.items()}
+            shown = ", ".join(f"{name} {cost:.1f} ({cost / costs['binary']:.1f})" for name, cost in costs.items())
+            print(f"  {title}, {link}: {shown}", flush=True)
+
+
+def gradient_growth():
+    """A gradient's cost with ten times a Senate's persons, and ten times its items."""
+    chambers = [datasets.simulated_chamber(*size) for size in ((100, 500), (1000, 500), (100, 5000))]
+    for name, kind in VOTE_MODELS.items():
+        small, tall, wide = (seconds_a_gradient(kind(), votes) for votes in chambers)
+        print(f"  {name}: {1e3 * small:.2f} ms; persons {tall / small:.1f}×, items {wide / small:.1f}×", flush=True)

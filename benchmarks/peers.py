@@ -70,7 +70,7 @@ def numpyro_draws(job):
     return np.array([chain["draws"] for chain in chains]), max(float(chain["seconds"]) for chain in chains)
 
 
-def numpyro(design, warmup=1000, draws=1000):
+def numpyro(design, warmup=500, draws=1000):
     """Identified ideal points and seconds."""
     model = design.model
     data = model.prior_data() | {
@@ -81,9 +81,8 @@ def numpyro(design, warmup=1000, draws=1000):
     }
     for side, line in enumerate((NAY_LINE, YEA_LINE)):
         data["situation"][side, design.person, design.item] = situations(design.cells.line, design.cells.line == line)
-    x, seconds = numpyro_draws(
-        {"model": model.name, "data": data, "keep": "ideal_point", "warmup": warmup, "draws": draws}
-    )
+    name = "ratings" if design.data.is_ratings else model.name
+    x, seconds = numpyro_draws({"model": name, "data": data, "keep": "ideal_point", "warmup": warmup, "draws": draws})
     return identified(x), seconds
 
 
@@ -104,7 +103,7 @@ def pscl(design, warmup=4000, draws=16_000):
     return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds
 
 
-def mcmcpack(design, warmup=1000, draws=5000):
+def mcmcpack(design, warmup=300, draws=1200):
     """It starts from the same principal component as we do."""
     matrix = np.vstack([periods_of(design.votes.items)[0] + 1, outcome_matrix(design)])
     step_variance = design.model.dynamics.scale**2

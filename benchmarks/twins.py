@@ -70,6 +70,18 @@ def ordinal(data):
     three_levels(sides(data)[1], data)
 
 
+def ratings(data):
+    """The ordinal model for any number of levels, on a list of the cells that are filled."""
+    (n_persons, n_items), (person, item) = data["outcome"].shape, np.nonzero(data["outcome"] >= 0)
+    x, level, gaps = normal("ideal_point", data, n_persons, 1), data["outcome"][person, item], data["categories"] - 2
+    eta = x[person, 0] * normal("discrimination", data, n_items)[item] - normal("difficulty", data, n_items)[item]
+    gap = jnp.exp(normal("log_gap_mean", data) + effects("log_gap", data, n_items, gaps))
+    cut = jnp.pad(gap.cumsum(axis=1), ((0, 0), (1, 0)))
+    cut = jnp.pad(cut - cut.mean(axis=1, keepdims=True), ((0, 0), (1, 1)), constant_values=(-99, 99))
+    low, high = cut[item, level], cut[item, level + 1]
+    observe("ratings", jnp.log(within(eta - (low + high) / 2, (high - low) / 2, data)))
+
+
 def hurdle(data):
     x, eta = sides(data)
     (yeas_and_nays if data["categories"] == 2 else three_levels)(eta, data)

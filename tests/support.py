@@ -1,10 +1,12 @@
 """Data and Stan calls that several test files use."""
 
 import subprocess
+import time
 import warnings
 
 import numpy as np
 import pandas as pd
+import psutil
 from cmdstanpy import CmdStanModel
 from scipy.special import expit
 
@@ -58,3 +60,24 @@ def mc_error(variable):
     import arviz as az
 
     return az.mcse(variable.to_dataset(name="value"))["value"].to_numpy()
+
+
+def eventually(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def descendants(pid, name):
+    def is_named(process):
+        try:
+            return process.name().startswith(name)
+        except psutil.Error:
+            return False
+
+    try:
+        return list(filter(is_named, psutil.Process(pid).children(recursive=True)))
+    except psutil.NoSuchProcess:
+        return []

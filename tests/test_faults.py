@@ -5,13 +5,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 from jupyter_client.manager import start_new_kernel
+from support import descendants, eventually
 
 import idealpy as ip
 from idealpy.cache import cache_folder
@@ -21,6 +21,18 @@ from idealpy.engine.toolchain import ensure_toolchain
 
 LONG_FIT = "import idealpy as ip; ip.fit(ip.example_votes(), 'binary', warmup=50_000, progress=False)"
 MANY_FITS = "import idealpy as ip; ip.fit_many({k: (ip.example_votes(), 'binary') for k in range(3)}, warmup=50_000)"
+INTERRUPTED_STARTS = """
+import pathlib, psutil
+from idealpy.engine.processes import run_all
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for step in range(1, 500):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, step * 4e-6)
+        run_all({name: ["sleep", "600"] for name in "abcd"}, folder=pathlib.Path(), cores=2, collect=int)
+    except KeyboardInterrupt:
+        pass
+print(len(psutil.Process().children()))
+"""
 TINY_BUILD = """
 import pathlib, subprocess, sys
 from idealpy.engine import build
@@ -40,24 +52,6 @@ def start(code, *arguments, **environment):
         text=True,
         process_group=0,
     )
-
-
-def eventually(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
-
-
-def descendants(pid, name):
-    def is_named(process):
-        try:
-            return process.name().startswith(name)
-        except psutil.Error:
-            return False
-
-    return list(filter(is_named, psutil.Process(pid).children(recursive=True)))
 
 
 def gone(processes):
@@ -93,6 +87,10 @@ def test_interrupting_a_notebook_leaves_nothing(binary_fit, tmp_path):
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)
+
+
+def test_ctrl_c_works_at_any_moment_of_starting_programs():
+    assert start(INTERRUPTED_STARTS).communicate(timeout=120)[0].split() == ["0"]
 
 
 def test_a_chain_that_dies_is_an_error(binary_fit, tmp_path):

@@ -9,7 +9,6 @@ from support import MILD, chamber, quick_fit
 
 import idealpy as ip
 from idealpy.data.party_lines import FREE, NAY_LINE, WITHHOLD, YEA_LINE, from_majorities
-from idealpy.inference.batches import job_seed
 from idealpy.models.base import StanInputs
 from idealpy.models.catalogue import VOTE_MODELS
 from studies.rosas import table_2
@@ -148,19 +147,6 @@ def test_log_likelihood_is_the_formula(binary_fit):
     vote = ip.data_of(binary_fit).to_frame().set_index(["person", "item"])["vote"][person, item]
     eta = (p["discrimination"] * p["ideal_point"] - p["difficulty"]) * (1 if vote == "yea" else -1)
     np.testing.assert_allclose(values, -np.log1p(np.exp(-eta)))
-
-
-def test_fit_many_matches_single_fits_and_keeps_going_after_a_failure(votes):
-    jobs = {
-        "logit": (votes, "binary"),
-        "bad": (votes, "ordinal"),
-        "probit": (votes, replace(ip.Binary(), link="probit")),
-    }
-    with pytest.warns(UserWarning, match="1 jobs failed|not converged"):
-        fits = ip.fit_many(jobs, seed=5, chains=2, draws=100, progress=False)
-    assert list(fits) == ["logit", "probit"]
-    assert isinstance(fits.errors["bad"], ip.ModelError)
-    assert fits["logit"].posterior.equals(quick_fit(votes, "binary", seed=job_seed(5, "logit")).posterior)
 
 
 def test_someone_who_never_votes_may_be_at_either_extreme():

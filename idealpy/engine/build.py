@@ -7,9 +7,10 @@ we ask it for its flags and call the compiler ourselves.
 import hashlib
 import platform
 import re
+import shlex
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,9 +27,19 @@ STAN_FOLDER = _PACKAGE / "stan" if (_PACKAGE / "stan").is_dir() else _PACKAGE.pa
 
 _TUNING = "-mcpu=native" if platform.machine() in ("arm64", "aarch64") else "-march=native"
 # Every object of a program needs these, or they disagree on how Eigen aligns memory.
-SHARED_FLAGS = (_TUNING, "-DSTAN_NO_RANGE_CHECKS", "-w")
+SHARED_FLAGS = (_TUNING, "-DSTAN_NO_RANGE_CHECKS", "-DNDEBUG", "-w")
 # The sampler takes little of the run time, and compiles a third sooner this way.
 SAMPLER_FLAGS = ("-O1",)
+# For the toolchain that we install, whose compiler and ready-built sampler we know.
+KNOWN_TOOLCHAIN_FLAGS = (
+    # That sampler was built for any x86-64, so the model must allocate as it does and assume no wider alignment.
+    *("-DEIGEN_MAX_ALIGN_BYTES=16", "-DEIGEN_MALLOC_ALREADY_ALIGNED=1", "-Wa,-muse-unaligned-vector-move"),
+    # A gradient is as fast as with -O3, and the compiler spends far less on the long functions that stanc writes.
+    *("-O2", "-fvect-cost-model=dynamic", "-fno-schedule-insns2", "--param=large-function-growth=0"),
+    *("--param=large-function-insns=1000", "--param=ggc-min-heapsize=1000000", "-fno-pie", "-no-pie"),
+    # The linker then makes the machine code, on every core.
+    *("-flto=auto", "-flto-compression-level=1"),
+)
 
 
 def executable(program: str, progress: Progress) -> Path:
@@ -39,7 +50,7 @@ def executable(program: str, progress: Progress) -> Path:
         make_writable(target.parent)
         with _workshop(target) as scratch:
             if not target.exists():
-                progress.say(f"Building the {program} model in {target.parent}: about a minute, once.")
+                progress.say(f"Building the {program} model in {target.parent}: a minute or less, once.")
                 _build(program, toolchain, scratch, target)
     return target
 
@@ -47,7 +58,7 @@ def executable(program: str, progress: Progress) -> Path:
 def cached_path(program: str, toolchain: Toolchain) -> Path:
     local = toolchain.cmdstan / "make" / "local"
     settings = local.read_text() if local.exists() else ""
-    machine = _digest(repr((toolchain, settings, SHARED_FLAGS, SAMPLER_FLAGS, _processor())))
+    machine = _digest(repr((toolchain, settings, SHARED_FLAGS, SAMPLER_FLAGS, KNOWN_TOOLCHAIN_FLAGS, _processor())))
     return cache_folder() / "models" / machine / f"{program}-{_digest(source(f'{program}.stan'))}"
 
 
@@ -64,27 +75,31 @@ def translation(program: str, toolchain: Toolchain, output: Path) -> list[str]:
 
 
 def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> None:
-    def run(commands: Mapping[str, list[str]]) -> None:
-        run_all(commands, folder=toolchain.cmdstan, scratch=scratch, cores=available_cores(), collect=int)
+    def run(commands: Mapping[str, list[str]], folder: Path = toolchain.cmdstan) -> None:
+        # The linker writes its temporary files' names in a makefile, where a full path's spaces would split them.
+        settings = {"TMPDIR": "." if folder == scratch else str(scratch), "MAKE": shlex.quote(toolchain.make)}
+        run_all(commands, folder=folder, settings=settings, cores=available_cores(), collect=int)
 
     compiler, linker, libraries, tbb = toolchain.settings("COMPILE.cpp", "LINK.cpp", "LDLIBS", "TBB_TARGETS")
-    compiler += SHARED_FLAGS
-    code, model, sampler = scratch / "model.cpp", scratch / "model.o", target.parent / "sampler.o"
+    flags = [*SHARED_FLAGS, *(KNOWN_TOOLCHAIN_FLAGS if toolchain.known else ())]
+    code, model = scratch / "model.cpp", scratch / "model.o"
+    sampler = toolchain.cmdstan / "src/cmdstan/main.o" if toolchain.known else target.parent / "sampler.o"
     run({f"Translating {program}.stan": translation(program, toolchain, code)})
-    jobs = {f"Compiling {program}.stan": [*compiler, str(code), "-o", str(model)]}
-    with ExitStack() as stack:
-        fresh = stack.enter_context(_workshop(sampler)) / sampler.name
-        if sampler.exists():
-            stack.close()  # let other models build meanwhile
-        else:
-            jobs["Compiling CmdStan"] = [*compiler, *SAMPLER_FLAGS, "src/cmdstan/main.cpp", "-o", str(fresh)]
+    jobs = {f"Compiling {program}.stan": [*compiler, *flags, str(code), "-o", str(model)]}
+    if sampler.exists():
         run(jobs)
-        if fresh.exists():
-            fresh.replace(sampler)
+    else:
+        with _workshop(sampler) as room:
+            fresh = room / sampler.name
+            if not sampler.exists():  # another process may have made it while we waited
+                jobs["Compiling CmdStan"] = [*compiler, *flags, *SAMPLER_FLAGS, "src/cmdstan/main.cpp", "-o", str(fresh)]
+            run(jobs)
+            if fresh.exists():
+                fresh.replace(sampler)
     # The model comes first, so that its better optimised copy of any shared function is the one kept.
-    linked = scratch / program
-    run({f"Linking {program}.stan": [*linker, str(model), str(sampler), *libraries, *tbb, "-o", str(linked)]})
-    linked.replace(target)
+    inputs = [model.name, str(sampler), *libraries, *(str(toolchain.cmdstan / library) for library in tbb)]
+    run({f"Linking {program}.stan": [*linker, *flags, *inputs, "-o", program]}, scratch)
+    (scratch / program).replace(target)
 
 
 @contextmanager

@@ -5,12 +5,14 @@ import signal
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 from idealpy.errors import EngineError
+
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # a gradient sweeps more memory than small pages map quickly
 
 
 def available_cores() -> int:
@@ -24,46 +26,75 @@ def run_all[Result](
     cores: int,
     collect: Callable[[int], Result],
     on_line: Callable[[str], None] = lambda line: None,
-    scratch: Path | None = None,
+    settings: Mapping[str, str] | None = None,
 ) -> list[Result]:
     """Run named commands in `folder`, `cores` at a time, calling `collect` with each one's position as it ends.
 
-    A failure or an interruption kills the rest at once.
+    `settings` are added to their environment. A failure or an interruption kills the rest at once.
     """
+    waiting = deque(enumerate(commands))
     started: list[subprocess.Popen[str]] = []
+    ended: SimpleQueue[tuple[int, Result] | Exception] = SimpleQueue()
     gate = threading.Lock()
-    stopped = False
-    environment = os.environ | {"TMPDIR": str(scratch or folder)}
+    environment = {**_HUGE_PAGES, **os.environ, **(settings or {})}
 
-    def run(position: int, name: str) -> Result:
-        with gate:
-            if stopped:
-                raise EngineError(f"{name} was cancelled.")
-            process = _start(name, commands[name], folder, environment)
-            started.append(process)
-        last_lines: deque[str] = deque(maxlen=12)
-        with process:
-            for line in process.stdout or ():
-                on_line(line)
-                if line.strip() and not line.startswith("Iteration"):
-                    last_lines.append(line[:300].rstrip())
-        if process.returncode:
-            raise EngineError(_explain(name, process.returncode, last_lines))
-        return collect(position)
-
-    with ThreadPoolExecutor(cores) as pool:
+    def work() -> None:
         try:
-            futures = [pool.submit(run, position, name) for position, name in enumerate(commands)]
-            for future in as_completed(futures):
-                future.result()
-            return [future.result() for future in futures]
-        finally:
-            with gate:
-                stopped = True
-                for process in started:
-                    if process.returncode is None:
-                        with suppress(ProcessLookupError):
-                            os.killpg(process.pid, signal.SIGKILL)
+            while True:
+                with gate:
+                    if not waiting:
+                        return
+                    position, name = waiting.popleft()
+                    process = _start(name, commands[name], folder, environment)
+                    started.append(process)
+                _follow(name, process, on_line)
+                ended.put((position, collect(position)))
+        except Exception as error:
+            ended.put(error)
+
+    results = {}
+    try:
+        for _ in range(min(cores, len(commands))):
+            threading.Thread(target=work, daemon=True).start()
+        for outcome in arrivals(ended, len(commands)):
+            if isinstance(outcome, Exception):
+                raise outcome
+            results[outcome[0]] = outcome[1]
+        return [results[position] for position in range(len(commands))]
+    finally:
+        with gate:
+            waiting.clear()
+        for process in started:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+        for process in started:
+            process.wait()
+
+
+def arrivals[Item](queue: SimpleQueue[Item], count: int) -> Iterator[Item]:
+    """The next `count` items, waited for in a way that Ctrl-C can always end.
+
+    An interruption can leave the locks of `concurrent.futures` held, and a wait with no timeout can sleep through one.
+    """
+    while count:
+        try:
+            item = queue.get(timeout=0.1)
+        except Empty:
+            continue
+        count -= 1
+        yield item
+
+
+def _follow(name: str, process: subprocess.Popen[str], on_line: Callable[[str], None]) -> None:
+    last_lines: deque[str] = deque(maxlen=12)
+    with process:
+        for line in process.stdout or ():
+            on_line(line)
+            if line.strip() and not line.startswith("Iteration"):
+                last_lines.append(line[:300].rstrip())
+    if process.returncode:
+        raise EngineError(_explain(name, process.returncode, last_lines))
 
 
 def _start(name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> subprocess.Popen[str]:

@@ -30,6 +30,11 @@ class Toolchain:
     make: str
     compiler: str | None  # None leaves the choice to CmdStan's makefile
 
+    @property
+    def known(self) -> bool:
+        """Whether this is the one that we install for Linux on x86-64, which nothing else has rebuilt."""
+        return self.cmdstan.is_relative_to(_prefix()) and "x86_64-conda-linux" in Path(self.compiler or "").name
+
     def settings(self, *names: str) -> list[list[str]]:
         """The values of makefile variables, each as a list of arguments."""
         compiler = [f"CXX={self.compiler}"] if self.compiler else []
