@@ -32,7 +32,9 @@ def gradient_costs():
     for title, votes in (("Bundestag", datasets.bundestag()), ("House", datasets.house())):
         for link in ("logit", "probit"):
             models = {name: kind(link=link) for name, kind in VOTE_MODELS.items()}
-            costs = {name: 1e9 * seconds_a_gradient(m, votes) / m.bind(votes).n_observations for name, m in models.items()}
+            costs = {
+                name: 1e9 * seconds_a_gradient(m, votes) / m.bind(votes).n_observations for name, m in models.items()
+            }
             shown = ", ".join(f"{name} {cost:.1f} ({cost / costs['binary']:.1f})" for name, cost in costs.items())
             print(f"  {title}, {link}: {shown}", flush=True)
 

@@ -19,8 +19,9 @@ state = kernel.init(jax.random.key(int(sys.argv[2])), job["warmup"], model_args=
 step = jax.jit(lambda state: kernel.sample(state, (), {})).lower(state).compile()
 
 started = time.perf_counter()
-draws = []
+draws, ends = [], []
 for _ in range(job["warmup"] + job["draws"]):
     state = step(state)
     draws.append(np.asarray(state.z[job["keep"]]))
-np.savez(sys.argv[3], draws=draws[job["warmup"] :], seconds=time.perf_counter() - started)
+    ends.append(time.perf_counter() - started)
+np.savez(sys.argv[3], draws=draws[job["warmup"] :], seconds=ends[-1], warmup_seconds=ends[job["warmup"] - 1])

@@ -67,10 +67,12 @@ def numpyro_draws(job):
         (folder / "job").write_bytes(pickle.dumps(job))
         command = [sys.executable, "-m", "benchmarks.numpyro_chain", folder / "job"]
         chains = [dict(np.load(path)) for path in run_chains(lambda *rest: [*command, *rest], folder, ".npz")]
-    return np.array([chain["draws"] for chain in chains]), max(float(chain["seconds"]) for chain in chains)
+    slowest = max(chains, key=lambda chain: chain["seconds"])
+    print(f"    NumPyro's warm-up takes {slowest['warmup_seconds'] / slowest['seconds']:.0%} of its time", flush=True)
+    return np.array([chain["draws"] for chain in chains]), float(slowest["seconds"])
 
 
-def numpyro(design, warmup=500, draws=1000):
+def numpyro(design, warmup=500, draws=500):
     """Identified ideal points and seconds."""
     model = design.model
     data = model.prior_data() | {
@@ -97,9 +99,9 @@ def r_draws(script, matrix, *arguments, start=()):
     return chains[:, 1:], chains[:, 0].max()
 
 
-def pscl(design, warmup=4000, draws=16_000):
-    dims = design.model.dims
-    flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, draws)
+def pscl(design):
+    dims, warmup = design.model.dims, 4000 if design.n_observations < 200_000 else 2000
+    flat, seconds = r_draws("pscl_chain.R", outcome_matrix(design), dims, warmup, 4 * warmup)
     return identified(flat.reshape(len(flat), -1, design.n_persons, dims)), seconds
 
 

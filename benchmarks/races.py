@@ -33,7 +33,9 @@ def against(fit, seconds, others):
     for name, run in others.items():
         draws, seconds = run(problem)
         ess = peers.smallest_ess(draws)
-        line = f"    {name}: {seconds:.1f} s, ESS {ess:.0f}, {ess / seconds:.3g} ESS/s; ratio {ours * seconds / ess:.1f}"
+        line = (
+            f"    {name}: {seconds:.1f} s, ESS {ess:.0f}, {ess / seconds:.3g} ESS/s; ratio {ours * seconds / ess:.1f}"
+        )
         if "ideal_point" in our_draws:
             mine, theirs = our_draws["ideal_point"].mean(axis=0), draws.mean(axis=(0, 1))
             theirs = theirs @ orthogonal_procrustes(theirs, mine)[0]

@@ -18,7 +18,9 @@ def seconds(setup, *statements, **environment):
 def imports():
     runs = [seconds("", "import pandas, xarray", "import idealpy as ip", "ip.read_voteview, ip.fit") for _ in range(5)]
     base, package, first_use = map(min, zip(*runs, strict=True))
-    print(f"  pandas and xarray {base:.2f} s; idealpy {package:.3f} s more; on first use of fit, {first_use:.2f} s more")
+    print(
+        f"  pandas and xarray {base:.2f} s; idealpy {package:.3f} s more; on first use of fit, {first_use:.2f} s more"
+    )
 
 
 def first_fit():

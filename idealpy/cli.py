@@ -10,21 +10,8 @@ import idealpy as ip
 from idealpy.errors import IdealpyError
 
 NOT_CONVERGED = 3
-_TABLE_OPTIONS = (
-    "person",
-    "item",
-    "info",
-    "levels",
-    "vote",
-    "party",
-    "blank",
-    "order",
-    "switchers",
-    "sheet",
-    "encoding",
-    "decimal",
-    "header",
-)
+_LIST_OPTIONS = ("person", "item", "info", "levels")
+_WORD_OPTIONS = ("vote", "party", "blank", "order", "switchers", "sheet", "encoding", "decimal")
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -47,9 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     fit.set_defaults(run=_fit)
     fit.add_argument("file", nargs="?", type=Path, help="a file of votes (default: the 109th Senate)")
     table = fit.add_argument_group("a table that is not Voteview's (see read_votes)")
-    for name in ("person", "item", "info", "levels"):
+    for name in _LIST_OPTIONS:
         table.add_argument(f"--{name}", action="extend", nargs="+")
-    for name in ("vote", "party", "blank", "order", "switchers", "sheet", "encoding", "decimal"):
+    for name in _WORD_OPTIONS:
         table.add_argument(f"--{name}")
     table.add_argument(
         "--codes", action="extend", nargs="+", metavar="STATE=VALUE,VALUE", help="as in yea=1 absent=0,4"
@@ -99,7 +86,8 @@ def _read(options: argparse.Namespace) -> "ip.Votes":
 
     if options.file is None:
         return ip.example_votes()
-    given = {name: getattr(options, name) for name in _TABLE_OPTIONS if getattr(options, name) is not None}
+    names = (*_LIST_OPTIONS, *_WORD_OPTIONS, "header")
+    given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
     congress = {name: getattr(options, name) for name in ("presidents", "paired") if getattr(options, name)}
     if options.codes:
         given["codes"] = {

@@ -7,12 +7,13 @@ functions {
   #include functions/votes.stan
 
   real principals_log_lik(matrix eta, vector turnout, vector person_away, vector item_away,
-                          array[] int cast, vector cast_side, array[] int cast_person, array[] int cast_item,
-                          array[] int cast_situation, array[] int silent, array[] int silent_person,
-                          array[] int silent_item, vector silent_line, array[] int unwhipped_situation, int probit) {
+                          array[] int cast, vector cast_side, array[] int cast_person, array[] int cast_situation,
+                          array[] int silent, array[] int silent_person, array[] int silent_item,
+                          vector silent_line, array[] int unwhipped_situation, int probit) {
     int n_whipped = rows(silent_line);
-    real total = sum(log(link_chance(cast_side .* to_vector(eta)[cast], probit)))
-                 + sum(log(link_chance(turnout[cast_situation] - person_away[cast_person] - item_away[cast_item], probit)));
+    matrix[rows(item_away), 4] item_turnout = rep_matrix(turnout', rows(item_away)) - rep_matrix(item_away, 4);
+    real total = sum_log_chance(cast_side .* to_vector(eta)[cast], probit)
+                 + sum_log_chance(to_vector(item_turnout)[cast_situation] - person_away[cast_person], probit);
     vector[size(silent)] away = person_away[silent_person] + item_away[silent_item];
     if (n_whipped > 0) {
       vector[n_whipped] agrees = link_chance(silent_line .* to_vector(eta)[silent[1 : n_whipped]], probit);
@@ -20,7 +21,7 @@ functions {
                        + (1 - agrees) .* link_chance(away[1 : n_whipped] - turnout[1], probit)));
     }
     if (n_whipped < size(silent)) {
-      total += sum(log(link_chance(away[n_whipped + 1 : ] - turnout[unwhipped_situation], probit)));
+      total += sum_log_chance(away[n_whipped + 1 : ] - turnout[unwhipped_situation], probit);
     }
     return total;
   }
@@ -28,7 +29,7 @@ functions {
 data {
   #include sides/data.stan
   #include attendance/data.stan
-  array[n_cast] int<lower=1, upper=4> cast_situation;
+  array[n_cast] int cast_situation;  // a place in a table of items by situations
   int<lower=0> n_whipped;            // the silent cells under a line to vote, which come first
   vector[n_whipped] silent_line;     // +1 yea, -1 nay
   array[n_silent - n_whipped] int<lower=3, upper=4> unwhipped_situation;
@@ -64,6 +65,6 @@ model {
 
   target += principals_log_lik(predictor(ideal_point, discrimination, difficulty, cell_row, cell_item),
                                turnout, absence_propensity, item_propensity,
-                               cast, cast_side, cast_person, cast_item, cast_situation,
+                               cast, cast_side, cast_person, cast_situation,
                                silent, silent_person, silent_item, silent_line, unwhipped_situation, probit);
 }

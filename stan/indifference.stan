@@ -9,11 +9,11 @@ functions {
                             array[] int cast, vector cast_side, array[] int cast_person, array[] int cast_item,
                             array[] int silent, array[] int silent_person, array[] int silent_item,
                             int propensity, int probit) {
-    real total = sum(log(link_chance(cast_side .* to_vector(eta)[cast] - tolerance[cast_person], probit)));
+    real total = sum_log_chance(cast_side .* to_vector(eta)[cast] - tolerance[cast_person], probit);
     vector[size(silent)] unmoved = link_within(to_vector(eta)[silent], tolerance[silent_person], probit);
     if (propensity) {
       vector[size(silent)] away = link_chance(person_away[silent_person] + item_away[silent_item], probit);
-      total += sum(log(link_chance((-person_away)[cast_person] - item_away[cast_item], probit)));
+      total += sum_log_chance((-person_away)[cast_person] - item_away[cast_item], probit);
       total += sum(log(away + (1 - away) .* unmoved));
     } else {
       total += sum(log(unmoved));

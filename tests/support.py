@@ -13,7 +13,8 @@ from scipy.special import expit
 import idealpy as ip
 from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
-from idealpy.engine.runs import read_table, split_variables, stan_json
+from idealpy.engine.runs import stan_json
+from idealpy.engine.tables import read_table
 from idealpy.inference.fitting import fit
 
 MILD = {"difficulty": ip.Normal(0, 1)}  # simulated items then divide the chamber
@@ -46,7 +47,7 @@ def stan_point(problem, data, start, folder):
     command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
     command += " sample num_samples=1 algorithm=fixed_param"
     subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
-    draws = split_variables(*read_table(folder / "point.csv", 1, {*problem.stan_variables, "state"}))
+    draws = read_table(folder / "point.csv", 1, {*problem.stan_variables, "state"}).variables()
     density = CmdStanModel(exe_file=program).log_prob(
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )

@@ -1,7 +1,6 @@
 """Each fault is caused for real, in a process of its own."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,8 +13,6 @@ from jupyter_client.manager import start_new_kernel
 from support import descendants, eventually
 
 import idealpy as ip
-from idealpy.cache import cache_folder
-from idealpy.engine import build
 from idealpy.engine.progress import Progress
 from idealpy.engine.toolchain import ensure_toolchain
 
@@ -130,12 +127,6 @@ def test_a_killed_install_then_a_killed_build_then_two_builds_at_once(binary_fit
     home.mkdir()
     (home / "tiny.stan").write_text("parameters { real x; } model { x ~ std_normal(); }")
     settings = {"HOME": home, "IDEALPY_CACHE": home / "cache", "CMDSTAN": ""}
-    ours = ensure_toolchain(Progress(False))
-    sampler = (
-        build.cached_path("binary", ours).with_name("sampler.o")
-        if ours.cmdstan.is_relative_to(cache_folder())
-        else None
-    )
 
     installing = start(TINY_BUILD, home, **settings)
     eventually(lambda: (home / "cache/toolchain/bin").exists() or installing.poll() is not None)
@@ -150,8 +141,6 @@ def test_a_killed_install_then_a_killed_build_then_two_builds_at_once(binary_fit
             process.kill()
     assert "Installing" in building.communicate()[0]
     (folder,) = (home / "cache/models").iterdir()
-    if sampler:  # the same compiler made it, and it takes a minute
-        shutil.copy(sampler, folder)
 
     printed = [
         process.communicate(timeout=900)[0] for process in [start(TINY_BUILD, home, **settings) for _ in range(2)]
@@ -159,6 +148,14 @@ def test_a_killed_install_then_a_killed_build_then_two_builds_at_once(binary_fit
     assert all("stan_version_major" in text for text in printed), printed
     assert sum("Building" in text for text in printed) == 1
     assert not list(folder.glob("*partial*"))
+
+
+def test_a_cmdstan_of_the_users_own_gets_a_sampler_built_beside_the_models(binary_fit, tmp_path):
+    (tmp_path / "tiny.stan").write_text("parameters { real x; } model { x ~ std_normal(); }")
+    cmdstan = ensure_toolchain(Progress(False)).cmdstan
+    building = start(TINY_BUILD, tmp_path, IDEALPY_CACHE=tmp_path / "cache", CMDSTAN=cmdstan)
+    assert "stan_version_major" in building.communicate(timeout=900)[0]
+    assert len(list(tmp_path.glob("cache/models/*/sampler.o"))) == 1
 
 
 def test_fits_run_side_by_side(binary_fit):

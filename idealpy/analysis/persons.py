@@ -9,6 +9,7 @@ import xarray as xr
 from idealpy.analysis.summaries import interval, summarise, thinned, vote_draws, with_details
 from idealpy.data.codes import ABSENT
 from idealpy.errors import check_count, check_option
+from idealpy.models.base import Draws
 from idealpy.models.design import Design
 
 
@@ -18,7 +19,10 @@ def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     Rank 1 is the lowest ideal point among those serving. `n_votes` counts yeas and nays, or ratings, on the items kept.
     `gap` flags a period, within someone's span, in which they have no record; it has no rank.
     """
-    design, draws = vote_draws(fit)
+    return _person_table(*vote_draws(fit), prob)
+
+
+def _person_table(design: Design, draws: Draws, prob: float) -> pd.DataFrame:
     x, side = draws["ideal_point"], design.side
     table = row_labels(design).assign(**summarise(x, prob))
     for name, ranks in zip(
@@ -74,5 +78,5 @@ def one_dimension(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
 
 def cross_section(fit: xr.DataTree, prob: float, dimension: int, period: Any) -> pd.DataFrame:
     """The rows of `ideal_points` for one dimension, and for those serving in one period; by default, the last."""
-    design, _ = vote_draws(fit)
-    return one_dimension(ideal_points(fit, prob), dimension).iloc[design.side.rows_at(period)]
+    design, draws = vote_draws(fit)
+    return one_dimension(_person_table(design, draws, prob), dimension).iloc[design.side.rows_at(period)]

@@ -7,7 +7,6 @@ we ask it for its flags and call the compiler ourselves.
 import hashlib
 import platform
 import re
-import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -36,10 +35,11 @@ KNOWN_TOOLCHAIN_FLAGS = (
     *("-DEIGEN_MAX_ALIGN_BYTES=16", "-DEIGEN_MALLOC_ALREADY_ALIGNED=1", "-Wa,-muse-unaligned-vector-move"),
     # A gradient is as fast as with -O3, and the compiler spends far less on the long functions that stanc writes.
     *("-O2", "-fvect-cost-model=dynamic", "-fno-schedule-insns2", "--param=large-function-growth=0"),
-    *("--param=large-function-insns=1000", "--param=ggc-min-heapsize=1000000", "-fno-pie", "-no-pie"),
-    # The linker then makes the machine code, on every core.
-    *("-flto=auto", "-flto-compression-level=1"),
+    *("--param=large-function-insns=1000", "-fno-pie", "-no-pie"),
+    # These guards skip Stan's solvers and integrators, which no model here calls.
+    *("-DSTAN_MATH_PRIM_FUNCTOR_HPP", "-DSTAN_MATH_REV_FUNCTOR_HPP"),
 )
+PARALLEL_FLAGS = ("-flto=auto", "-flto-compression-level=1")  # the linker makes the machine code, on every core
 
 
 def executable(program: str, progress: Progress) -> Path:
@@ -58,7 +58,7 @@ def executable(program: str, progress: Progress) -> Path:
 def cached_path(program: str, toolchain: Toolchain) -> Path:
     local = toolchain.cmdstan / "make" / "local"
     settings = local.read_text() if local.exists() else ""
-    machine = _digest(repr((toolchain, settings, SHARED_FLAGS, SAMPLER_FLAGS, KNOWN_TOOLCHAIN_FLAGS, _processor())))
+    machine = _digest(repr((toolchain, settings, _flags(toolchain), SAMPLER_FLAGS, _processor())))
     return cache_folder() / "models" / machine / f"{program}-{_digest(source(f'{program}.stan'))}"
 
 
@@ -75,13 +75,12 @@ def translation(program: str, toolchain: Toolchain, output: Path) -> list[str]:
 
 
 def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> None:
-    def run(commands: Mapping[str, list[str]], folder: Path = toolchain.cmdstan) -> None:
-        # The linker writes its temporary files' names in a makefile, where a full path's spaces would split them.
-        settings = {"TMPDIR": "." if folder == scratch else str(scratch), "MAKE": shlex.quote(toolchain.make)}
-        run_all(commands, folder=folder, settings=settings, cores=available_cores(), collect=int)
+    def run(commands: Mapping[str, list[str]]) -> None:
+        settings = {"TMPDIR": str(scratch), "MAKE": toolchain.make}
+        run_all(commands, folder=toolchain.cmdstan, settings=settings, cores=available_cores(), collect=int)
 
     compiler, linker, libraries, tbb = toolchain.settings("COMPILE.cpp", "LINK.cpp", "LDLIBS", "TBB_TARGETS")
-    flags = [*SHARED_FLAGS, *(KNOWN_TOOLCHAIN_FLAGS if toolchain.known else ())]
+    flags = _flags(toolchain)
     code, model = scratch / "model.cpp", scratch / "model.o"
     sampler = toolchain.cmdstan / "src/cmdstan/main.o" if toolchain.known else target.parent / "sampler.o"
     run({f"Translating {program}.stan": translation(program, toolchain, code)})
@@ -92,14 +91,29 @@ def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> N
         with _workshop(sampler) as room:
             fresh = room / sampler.name
             if not sampler.exists():  # another process may have made it while we waited
-                jobs["Compiling CmdStan"] = [*compiler, *flags, *SAMPLER_FLAGS, "src/cmdstan/main.cpp", "-o", str(fresh)]
+                jobs["Compiling CmdStan"] = [
+                    *compiler,
+                    *flags,
+                    *SAMPLER_FLAGS,
+                    "src/cmdstan/main.cpp",
+                    "-o",
+                    str(fresh),
+                ]
             run(jobs)
             if fresh.exists():
                 fresh.replace(sampler)
     # The model comes first, so that its better optimised copy of any shared function is the one kept.
-    inputs = [model.name, str(sampler), *libraries, *(str(toolchain.cmdstan / library) for library in tbb)]
-    run({f"Linking {program}.stan": [*linker, *flags, *inputs, "-o", program]}, scratch)
-    (scratch / program).replace(target)
+    linked = scratch / program
+    run({f"Linking {program}.stan": [*linker, *flags, str(model), str(sampler), *libraries, *tbb, "-o", str(linked)]})
+    linked.replace(target)
+
+
+def _flags(toolchain: Toolchain) -> tuple[str, ...]:
+    if not toolchain.known:
+        return SHARED_FLAGS
+    # GCC shares out the work through a makefile, in which it quotes no path.
+    plain_path = re.fullmatch(r"[\w./-]+", str(cache_folder()))
+    return SHARED_FLAGS + KNOWN_TOOLCHAIN_FLAGS + (PARALLEL_FLAGS if plain_path else ())
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from cmdstanpy.cmdstan_args import SamplerArgs
 
-from idealpy.engine.runs import Run, Runner, Values, read_table, split_variables
+from idealpy.engine.runs import Run, Runner
+from idealpy.engine.tables import Values, read_table
 
 STATISTICS = {
     "lp__": "lp",
@@ -84,15 +85,12 @@ class Nuts:
         parameters = self.positions[0]
 
         def collect(run: Run) -> _Chain:
-            text = run.table.read_text().splitlines()
-            lines = [line for line in text if not line.startswith("#")]
-            draws = {} if tuning else split_variables(*read_table(run.table, rows, {*self.keep, *STATISTICS}))
-            last = split_variables(lines[0].split(","), np.array([lines[-1].split(",")], dtype=float))
-            end = {name: last[name][0] if name in last else empty for name, empty in parameters.items()}
+            table = read_table(run.table, rows, STATISTICS if tuning else {*self.keep, *STATISTICS})
+            end = {name: table.last_row.get(name, empty) for name, empty in parameters.items()}
             if not tuning:
-                return _Chain(draws, end)
-            tuned = next(filter(None, (re.match(r"# Step size = (\S+)", line) for line in text)))
-            return _Chain(draws, end, float(tuned[1]), read_table(run.trace, rows)[1][:, len(STATISTICS) :])
+                return _Chain(table.variables(), end)
+            step_size = float(re.findall(r"# Step size = (\S+)", table.comments)[0])
+            return _Chain({}, end, step_size, read_table(run.trace, rows).numbers[:, len(STATISTICS) :])
 
         method = SamplerArgs(step_size=self.step_size, metric_file=self._metric_file, **settings)  # type: ignore[arg-type]
         chains = self.runner.run([method] * len(self.positions), self.positions, collect, trace=tuning, refresh=5)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,8 @@ import numpy as np
 from idealpy.engine.build import executable
 from idealpy.engine.processes import run_all
 from idealpy.engine.progress import Progress
+from idealpy.engine.tables import Values
 from idealpy.errors import EngineError
-
-type Values = dict[str, np.ndarray]
 
 
 class Method(Protocol):
@@ -60,13 +59,7 @@ class Runner:
         commands, runs = {}, []
         for k, (method, start) in enumerate(zip(methods, starts, strict=True), 1):
             run = Run(self.folder / f"table{k}.csv", self.folder / f"trace{k}.csv")
-            command = [
-                str(self.program),
-                "random",
-                f"seed={self.rng.integers(2**31)}",
-                "data",
-                "file=data.json",
-            ]
+            command = [str(self.program), "random", f"seed={self.rng.integers(2**31)}", "data", "file=data.json"]
             command += [f"init={self.write(f'start{k}.json', start)}", "output", f"file={run.table.name}"]
             command += [f"refresh={refresh}", *([f"diagnostic_file={run.trace.name}"] if trace else [])]
             commands[f"Stan (chain {k})"] = method.compose(0, command)
@@ -75,7 +68,7 @@ class Runner:
         def collect_whole(k: int) -> Result:
             try:
                 return collect(runs[k])
-            except (ValueError, IndexError, StopIteration) as error:
+            except (ValueError, IndexError) as error:
                 raise EngineError(
                     f"Stan's output in {self.folder} is cut short. Is the disk full? TMPDIR moves it."
                 ) from error
@@ -85,13 +78,7 @@ class Runner:
             if step and refresh and int(step[1]) % refresh == 0:
                 self.progress.advance(refresh)
 
-        return run_all(
-            commands,
-            folder=self.folder,
-            cores=self.cores,
-            collect=collect_whole,
-            on_line=on_line,
-        )
+        return run_all(commands, folder=self.folder, cores=self.cores, collect=collect_whole, on_line=on_line)
 
 
 def stan_json(values: Mapping[str, Any]) -> str:
@@ -114,27 +101,3 @@ def open_runner(
             f"A working file could not be written: {error}. Free some disk space, or set TMPDIR "
             f"(now {gettempdir()}) or IDEALPY_CACHE to a folder with room."
         ) from error
-
-
-def read_table(path: Path, rows: int, names: Collection[str] | None = None) -> tuple[list[str], np.ndarray]:
-    """The header and the numbers of a CmdStan table: those of the named variables, or all."""
-    with path.open() as file:
-        lines = (line for line in file if not line.startswith("#"))
-        header = next(lines, "").strip().split(",")
-        wanted = [k for k, column in enumerate(header) if names is None or column.partition(".")[0] in names]
-        table = np.loadtxt(lines, delimiter=",", usecols=wanted, ndmin=2)
-    if len(table) != rows:
-        raise ValueError(f"{path} has {len(table)} rows, not {rows}.")
-    return [header[k] for k in wanted], table
-
-
-def split_variables(header: Sequence[str], table: np.ndarray) -> Values:
-    """Each variable as an array of shape (rows, *its own shape). Stan writes the first index fastest."""
-    ends = {column.partition(".")[0]: (k, column) for k, column in enumerate(header, 1)}
-    variables, start = {}, 0
-    for name, (end, last_column) in ends.items():
-        shape = [int(index) for index in last_column.split(".")[1:]]
-        block = table[:, start:end].reshape(len(table), *reversed(shape))
-        variables[name] = block.transpose(0, *range(len(shape), 0, -1))
-        start = end
-    return variables

@@ -81,7 +81,7 @@ class CompetingPrincipals(AttendanceModel):
             )
             self.improve_attendance(inputs, scoring)
         inputs.data |= {
-            "cast_situation": situation[cast] + 1,
+            "cast_situation": situation[cast] * design.n_items + design.item[cast] + 1,
             "n_whipped": (~cast & whipped).sum(),
             "silent_line": np.where(line[~cast & whipped] == YEA_LINE, 1, -1),
             "unwhipped_situation": situation[~cast & ~whipped] + 1,

@@ -103,12 +103,17 @@ class Cutpoints:
     def _inner_counts(self) -> np.ndarray:
         return self._by_set(self.design.outcome[self.design.voted, None] == np.arange(1, self.n_gaps + 1))
 
+    def _pseudo_count(self) -> float:
+        """What a count of zero stands for. Where hardly any set has an inner response, a zero says next to nothing."""
+        counts = self._inner_counts()
+        return min(0.4, (counts.sum() + 1) / max(1, counts.size))
+
     def _marginal_log_gaps(self) -> np.ndarray:
         counts = np.bincount(self.design.outcome[self.design.voted], minlength=self.n_gaps + 2) + 1
         return np.log(np.diff(link_estimate(counts.cumsum()[:-1], counts.sum(), self.design.model.link)[0]))
 
     def _log_gaps(self, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        precision = self._inner_counts() / 2 + 0.5
+        precision = self._inner_counts() / 2 + self._pseudo_count()
         return np.broadcast_to(guess, precision.shape), precision
 
     def _refine(self, log_gap: np.ndarray, rough: RoughFit) -> tuple[np.ndarray, np.ndarray]:
@@ -117,7 +122,7 @@ class Cutpoints:
         cut = np.exp(log_gap) @ self._gaps_to_cutpoints()
         point = rough.point() | {"cutpoint": cut[None] if self.per_item else cut}
         expected = self._by_set(np.exp(self.log_probabilities(point, cast)[0, :, 1:-1]))
-        ratio = (self._inner_counts() + 0.3) / (expected + 1e-3)
+        ratio = (self._inner_counts() + self._pseudo_count()) / (expected + 1e-6)
         return self._log_gaps((log_gap + np.log(ratio).clip(-2, 1.5)).clip(-8, 3))
 
     def _pool(self, estimate: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, float, float]:

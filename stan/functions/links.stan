@@ -15,6 +15,15 @@ real binary_log_lik(matrix side, matrix eta, int probit) {
   return sum(log(chance));
 }
 
+/** Sum of log F(eta), up to a constant. */
+real sum_log_chance(vector eta, int probit) {
+  if (probit) {
+    return sum(log(erfc(-sqrt(0.5) * eta)));
+  }
+  vector[rows(eta)] chance = inv_logit(eta);
+  return sum(log(chance));
+}
+
 /** F(eta). */
 vector link_chance(vector eta, int probit) {
   if (probit) {

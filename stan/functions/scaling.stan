@@ -14,10 +14,15 @@ matrix unwhiten(matrix raw, matrix centre, array[] matrix axes) {
  * Effects with prior N(0, sd), each of which the data put near `estimate` with `precision`.
  * Scaling by the resulting posterior avoids a funnel whether the data say much or little.
  */
-vector pooled_jacobian(vector raw, real sd, vector estimate, vector precision) {
-  vector[rows(raw)] spread = inv_sqrt(precision + rep_vector(inv_square(sd), rows(raw)));
+vector shrunk_jacobian(vector raw, vector sd, vector estimate, vector precision) {
+  vector[rows(raw)] spread = inv_sqrt(precision + inv_square(sd));
   jacobian += sum(log(spread));
   return (raw + estimate .* precision .* spread) .* spread;
+}
+
+/** The same, for effects that share one sd. stanc would not inline an overload, and the layout would be lost. */
+vector pooled_jacobian(vector raw, real sd, vector estimate, vector precision) {
+  return shrunk_jacobian(raw, rep_vector(sd, rows(raw)), estimate, precision);
 }
 
 /** A value made positive if `wanted`, by a map that leaves it alone when it is many `spread` above zero. */

@@ -3,10 +3,8 @@ matrix[moving * n_states, n_dims] state;
 matrix[n_person_terms, n_dims] coefficient;
 if (moving) {
   for (d in 1 : n_dims) {
-    // As in pooled_jacobian, for modes whose prior sd is that of a step.
-    vector[n_states] spread = inv_sqrt(col(mode_precision, d) + inv_square(given_step_sd + sum(step_sd) * takes_step_sd));
-    vector[n_states] movement = (col(person_raw, d) + col(mode_estimate, d) .* col(mode_precision, d) .* spread) .* spread;
-    jacobian += sum(log(spread));
+    vector[n_states] movement = shrunk_jacobian(col(person_raw, d), given_step_sd + sum(step_sd) * takes_step_sd,
+                                                col(mode_estimate, d), col(mode_precision, d));
     state[ : , d] = csr_matrix_times_vector(n_states, n_states, col(loading_value, d), loading_column, loading_start, movement);
   }
   ideal_point = sparse_product(n_rows, weight_value, weight_column, weight_start, state);
