@@ -12,6 +12,7 @@ CASES = {
     "growth": gradient_growth,
     "imports": waits.imports,
     "first_fit": waits.first_fit,
+    "chains": races.more_chains,
     "katz": races.katz,
     "plane": races.plane,
     "walk": races.walk,

@@ -93,11 +93,6 @@ def house():
     return ip.read_voteview(DATA / "congress/H114_votes.ord", DATA / "congress/H114_members.csv")
 
 
-def house_119():
-    parts = ("votes.csv.gz", "members.csv", "rollcalls.csv")
-    return ip.read_voteview(*(DATA / f"congress/H119_{part}" for part in parts))
-
-
 def rehnquist_court():
     """The nine justices of 1994 to 2004. One who sat a case out counts as absent."""
     frame = pd.read_csv(DATA / "supreme_court/votes.csv").query("1994 <= term <= 2004")
@@ -111,3 +106,10 @@ def simulated_chamber(persons, items):
     priors |= {"absence_discrimination": ip.Normal(0, 0.3), "absence_difficulty": ip.Normal(0, 1)}
     model = ip.Hurdle(abstain="middle", priors=priors | {"propensity_sd": ip.Normal(1, 0.05)})
     return ip.simulate(model, persons=persons, items=items, nonresponse=0.04, seed=1).data
+
+
+def swiss_council():
+    sheet = pd.read_excel(next((DATA / "switzerland").iterdir()), header=None)
+    members = sheet.columns[sheet.iloc[3] == "NR"]
+    frame = sheet.loc[9:, members].T.assign(name=sheet.loc[2, members], party=sheet.loc[4, members])
+    return ip.Votes.from_wide(frame, person="name", party="party", codes={"ineligible": "Der Präsident stimmt nicht"})

@@ -29,14 +29,12 @@ def seconds_a_gradient(model, data):
 
 def gradient_costs():
     """Nanoseconds a cell and gradient, and the ratio to the binary model's, on the same data and link."""
-    for title, votes in (("Bundestag", datasets.bundestag()), ("House", datasets.house())):
-        for link in ("logit", "probit"):
-            models = {name: kind(link=link) for name, kind in VOTE_MODELS.items()}
-            costs = {
-                name: 1e9 * seconds_a_gradient(m, votes) / m.bind(votes).n_observations for name, m in models.items()
-            }
-            shown = ", ".join(f"{name} {cost:.1f} ({cost / costs['binary']:.1f})" for name, cost in costs.items())
-            print(f"  {title}, {link}: {shown}", flush=True)
+    votes = datasets.bundestag()
+    for link in ("logit", "probit"):
+        models = {name: kind(link=link) for name, kind in VOTE_MODELS.items()}
+        costs = {name: 1e9 * seconds_a_gradient(m, votes) / m.bind(votes).n_observations for name, m in models.items()}
+        shown = ", ".join(f"{name} {cost:.1f} ({cost / costs['binary']:.1f})" for name, cost in costs.items())
+        print(f"  {link}: {shown}", flush=True)
 
 
 def gradient_growth():

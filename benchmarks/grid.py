@@ -26,9 +26,8 @@ DATA = {
     "ratings": datasets.lecture_ratings,
     "tall": lambda: datasets.simulated_chamber(1000, 500),
     "wide": lambda: datasets.simulated_chamber(100, 5000),
-    # No setting was chosen by looking at these.
     "senate111": lambda: ip.read_voteview(datasets.DATA / "congress/sen111kh.dta"),
-    "house119": datasets.house_119,
+    "swiss": datasets.swiss_council,
 }
 PEERS = {"numpyro": peers.numpyro, "pscl": peers.pscl}
 AXES = {

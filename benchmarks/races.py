@@ -66,3 +66,14 @@ def many_districts():
     for districts in (50, 500, 5000):
         fit, seconds = timed_fit(*datasets.many_districts(districts))
         print(f"  {districts} districts: {seconds:.1f} s. {ip.diagnose(fit)}", flush=True)
+
+
+def more_chains():
+    """The gradients that the busiest chain samples with: the wait, on a machine with a core for each."""
+    for chains in (4, 8, 16):
+        fits = [ip.fit(datasets.senate(), "binary", chains=chains, seed=seed, progress=False) for seed in (1, 2)]
+        draws = np.mean([fit.posterior.sizes["draw"] for fit in fits])
+        steps = np.mean([fit.sample_stats["n_steps"].sum("draw").max() for fit in fits])
+        print(
+            f"  {chains} chains: {draws:.0f} draws each, {steps:,.0f} gradients, ESS {np.mean(list(map(score, fits))):.0f}"
+        )

@@ -19,7 +19,7 @@ STAGES = {
     ],
     "identification": [f"idealpy.inference.{module}:standardised" for module in ("sampling", "approximating")],
     "diagnostics": ["idealpy.inference.sampling:judge", "idealpy.inference.approximating:judge_approximation"],
-    "parsing": [f"idealpy.engine.{module}:read_table" for module in ("nuts", "approximations")],
+    "parsing": [f"idealpy.engine.{module}:read_output" for module in ("nuts", "approximations")],
     "CmdStan": ["idealpy.engine.processes:_follow"],
 }
 spans = {stage: [] for stage in STAGES}

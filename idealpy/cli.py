@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import idealpy as ip
-from idealpy.errors import IdealpyError
+from idealpy.errors import DataError, IdealpyError
 
 NOT_CONVERGED = 3
 _LIST_OPTIONS = ("person", "item", "info", "levels")
@@ -84,8 +84,6 @@ def _fit(options: argparse.Namespace) -> int:
 def _read(options: argparse.Namespace) -> "ip.Votes":
     from idealpy.data.voteview import is_voteview
 
-    if options.file is None:
-        return ip.example_votes()
     names = (*_LIST_OPTIONS, *_WORD_OPTIONS, "header")
     given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
     congress = {name: getattr(options, name) for name in ("presidents", "paired") if getattr(options, name)}
@@ -93,8 +91,15 @@ def _read(options: argparse.Namespace) -> "ip.Votes":
         given["codes"] = {
             state: values.split(",") for state, _, values in (pair.partition("=") for pair in options.codes)
         }
+    of_voteview = [*congress, *(name for name in ("members", "rollcalls") if getattr(options, name))]
+    if options.file is None:
+        if given or of_voteview:
+            raise DataError(f"--{[*given, *of_voteview][0]} says how to read a file, and there is none.")
+        return ip.example_votes()
     if given or not is_voteview(options.file):
-        return ip.read_votes(options.file, **given, **congress)
+        if of_voteview:
+            raise DataError(f"--{of_voteview[0]} is for a Voteview file, given without the options of other tables.")
+        return ip.read_votes(options.file, **given)
     members = options.members or _beside(options.file, "members")
     return ip.read_voteview(options.file, members, options.rollcalls or _beside(options.file, "rollcalls"), **congress)
 

@@ -56,6 +56,13 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     return f"There are: {listing(by_fold.values(), 12) or 'none'}."
 
 
+def check_known(kind: str, names: Iterable[str], known: Iterable[str], error: type[IdealpyError] = DataError) -> None:
+    options = list(known)
+    for name in names:
+        if name not in options:
+            raise error(f"There is no {kind} {name!r}. {suggestion(name, options)}")
+
+
 def check_option(name: str, value: object, allowed: Iterable[object], error: type[IdealpyError] = ModelError) -> None:
     options = list(allowed)
     if value not in options:

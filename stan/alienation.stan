@@ -23,6 +23,7 @@ functions {
 }
 data {
   #include sides/data.stan
+  #include sides/votes.stan
   vector[n_rows] times_cast;
   vector[n_rows] times_silent;
   int<lower=0, upper=1> propensity;

@@ -5,6 +5,7 @@ functions {
 }
 data {
   #include sides/data.stan
+  #include sides/votes.stan
 }
 parameters {
   #include sides/parameters.stan

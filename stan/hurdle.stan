@@ -7,6 +7,7 @@ functions {
 }
 data {
   #include sides/data.stan
+  #include sides/votes.stan
   #include cutpoints/data.stan
   matrix[height, width] absent;      // +1 absent, -1 present, 0 ineligible
   int<lower=0, upper=1> propensity;

@@ -24,6 +24,7 @@ functions {
 data {
   #include sides/data.stan
   #include attendance/data.stan
+  array[n_cast] int cast_item;
   vector[2] tolerance_prior;         // the ends of a uniform prior
   vector[2] absence_intercept_prior;
   real intercept_centre;

@@ -6,6 +6,7 @@ functions {
 }
 data {
   #include sides/data.stan
+  #include sides/votes.stan
   #include cutpoints/data.stan
 }
 parameters {

@@ -14,7 +14,7 @@ import idealpy as ip
 from idealpy.engine.build import executable
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import stan_json
-from idealpy.engine.tables import read_table
+from idealpy.engine.tables import read_output
 from idealpy.inference.fitting import fit
 
 MILD = {"difficulty": ip.Normal(0, 1)}  # simulated items then divide the chamber
@@ -47,7 +47,7 @@ def stan_point(problem, data, start, folder):
     command = "data file=data.json init=start.json output file=point.csv sig_figs=17"
     command += " sample num_samples=1 algorithm=fixed_param"
     subprocess.run([program, *command.split()], cwd=folder, check=True, capture_output=True)
-    draws = read_table(folder / "point.csv", 1, {*problem.stan_variables, "state"}).variables()
+    draws = read_output(folder / "point.csv", 1, {*problem.stan_variables, "state"}).wanted.variables()
     density = CmdStanModel(exe_file=program).log_prob(
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )

@@ -2,6 +2,8 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import loky
+import numpy as np
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -9,6 +11,7 @@ from support import chamber, descendants, eventually, quick_fit
 
 import idealpy as ip
 from idealpy.inference import batches
+from idealpy.inference.jobs import Job
 
 SHORT = {"seed": 5, "chains": 2, "draws": 100, "progress": False}
 pytestmark = pytest.mark.filterwarnings("ignore::idealpy.ConvergenceWarning")
@@ -99,3 +102,16 @@ def test_a_fit_that_cannot_be_saved_is_kept(votes, threads, tmp_path, monkeypatc
 def test_a_folder_that_cannot_be_made_is_refused_before_any_fit(votes):
     with pytest.raises(ip.StorageError, match="cannot be saved"):
         ip.fit_many({"a": (votes, "binary")}, folder=f"{os.devnull}/fits", warmup=10**9)
+
+
+def test_fewer_jobs_run_at_once_where_memory_is_short(votes, binary_fit, monkeypatch):
+    asked, pool = [], loky.ProcessPoolExecutor
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", lambda n, **options: asked.append(n) or pool(n, **options))
+    monkeypatch.setenv("IDEALPY_MEMORY_GB", "0.5")  # room for one process with its libraries, not for two
+    assert len(ip.fit_many(dict.fromkeys("ab", (votes, "binary")), cores=2, **SHORT)) == 2
+    assert asked == [1]
+
+
+def test_numpy_names_are_the_names_that_they_equal(votes):
+    plain, numpy = (Job((114, kind(1)), votes, "binary", 5, {}) for kind in (int, np.int64))
+    assert (plain.seed, plain.file_name()) == (numpy.seed, numpy.file_name())

@@ -1,4 +1,7 @@
+import re
+
 import pandas as pd
+import pytest
 
 import idealpy as ip
 from idealpy.cli import main
@@ -27,3 +30,11 @@ def test_an_error_is_a_message_and_a_status(tmp_path, capsys):
 def test_doctor_reports_what_is_built(binary_fit, capsys):
     assert main(["doctor"]) == 0
     assert "binary" in capsys.readouterr().out.split("Built:")[1].splitlines()[0]
+
+
+@pytest.mark.parametrize("words", ["plain.csv --presidents", "plain.csv --members m.csv", "--party group"])
+def test_an_option_that_does_not_apply_is_refused(words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plain.csv").write_text("name,first,second\nA,yea,nay\nB,nay,yea\n")
+    assert main(["fit", *words.split(), "--out", "out"]) == 1
+    assert re.search(r"--\w+", words)[0] in capsys.readouterr().err

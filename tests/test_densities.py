@@ -140,3 +140,13 @@ def test_tables_of_cells_keep_the_fast_memory_layout(program, tmp_path):
     }
     assert set(large.values()) == {"SoA"}, large
     assert not re.search(r"sum\(\s*stan::math::log_inv_logit", (tmp_path / "model.cpp").read_text())
+
+
+def test_a_vanishing_spread_of_the_gaps_gains_no_density_from_rounding(tmp_path):
+    design = bound(ip.Ordinal(), "logit")
+    inputs = design.stan_inputs()
+    start, heights = inputs.jittered(np.random.default_rng(1)), []
+    for sd in (1e-9, 1e-20):
+        density = stan_point(design, inputs.data, start | {"log_gap_sd": np.array([sd])}, tmp_path)[1]
+        heights.append(density + design.n_items * np.log(sd))  # less the normal's own constant
+    assert heights[0] == pytest.approx(heights[1], abs=1e-4)

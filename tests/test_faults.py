@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,17 +18,18 @@ from idealpy.engine.progress import Progress
 from idealpy.engine.toolchain import ensure_toolchain
 
 LONG_FIT = "import idealpy as ip; ip.fit(ip.example_votes(), 'binary', warmup=50_000, progress=False)"
-MANY_FITS = "import idealpy as ip; ip.fit_many({k: (ip.example_votes(), 'binary') for k in range(3)}, warmup=50_000)"
+MANY_FITS = "import idealpy as ip; ip.fit_many({k: (ip.example_votes(), 'binary') for k in range(20)}, warmup=50_000)"
 INTERRUPTED_STARTS = """
 import pathlib, psutil
 from idealpy.engine.processes import run_all
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 for step in range(1, 500):
     try:
-        signal.setitimer(signal.ITIMER_REAL, step * 4e-6)
+        # Python ignores an interruption that lands in a finalizer, so press again after a while.
+        signal.setitimer(signal.ITIMER_REAL, step * 4e-6, 5)
         run_all({name: ["sleep", "600"] for name in "abcd"}, folder=pathlib.Path(), cores=2, collect=int)
     except KeyboardInterrupt:
-        pass
+        signal.setitimer(signal.ITIMER_REAL, 0)
 print(len(psutil.Process().children()))
 """
 TINY_BUILD = """
@@ -51,6 +53,13 @@ def start(code, *arguments, **environment):
     )
 
 
+def settled_chains(pid):
+    """The chains of a fit, once it is only waiting for them."""
+    eventually(lambda: descendants(pid, "binary-"))
+    time.sleep(1)
+    return descendants(pid, "binary-")
+
+
 def gone(processes):
     def is_gone(process):
         try:
@@ -64,9 +73,11 @@ def gone(processes):
 @pytest.mark.parametrize("code", [LONG_FIT, MANY_FITS], ids=["fit", "fit_many"])
 def test_ctrl_c_in_a_terminal_leaves_nothing(binary_fit, code, tmp_path):
     process = start(code, TMPDIR=tmp_path)
-    chains = eventually(lambda: descendants(process.pid, "binary-"))
+    chains = settled_chains(process.pid)
     os.killpg(process.pid, signal.SIGINT)
-    assert "KeyboardInterrupt" in process.communicate(timeout=60)[0]
+    printed = process.communicate(timeout=60)[0]
+    assert "KeyboardInterrupt" in printed
+    assert "InvalidStateError" not in printed
     eventually(lambda: gone(chains), 10)
     assert not list(tmp_path.iterdir())
 
@@ -76,7 +87,7 @@ def test_interrupting_a_notebook_leaves_nothing(binary_fit, tmp_path):
     kernel, client = start_new_kernel(env=os.environ | {"TMPDIR": str(tmp_path), "PATH": search_path})
     try:
         client.execute(LONG_FIT)
-        chains = eventually(lambda: descendants(kernel.provisioner.pid, "binary-"))
+        chains = settled_chains(kernel.provisioner.pid)
         kernel.interrupt_kernel()
         assert client.get_shell_msg(timeout=60)["content"]["ename"] == "KeyboardInterrupt"
         assert gone(chains)
@@ -87,7 +98,7 @@ def test_interrupting_a_notebook_leaves_nothing(binary_fit, tmp_path):
 
 
 def test_ctrl_c_works_at_any_moment_of_starting_programs():
-    assert start(INTERRUPTED_STARTS).communicate(timeout=120)[0].split() == ["0"]
+    assert start(INTERRUPTED_STARTS).communicate(timeout=120)[0].split()[-1] == "0"
 
 
 def test_a_chain_that_dies_is_an_error(binary_fit, tmp_path):

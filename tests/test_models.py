@@ -154,3 +154,22 @@ def test_someone_who_never_votes_may_be_at_either_extreme():
     absentee = ip.ideal_points(fit).query("n_votes == 0").iloc[0]
     assert absentee["lower"] < -1.5
     assert absentee["upper"] > 1.5
+
+
+def test_options_that_would_have_no_effect_are_refused(votes):
+    with pytest.raises(ip.ModelError, match="chains must be a whole number of at least 2"):
+        ip.fit(votes, "binary", method="advi", chains=1)
+    with pytest.raises(ip.ModelError, match="identify= is for ideal points"):
+        ip.fit(ip.example_elections(), ip.Compositional("growth"), identify=ip.Polarity(high="A"))
+    with pytest.raises(ip.ModelError, match="Give abstain="):
+        ip.Hurdle(cutpoints="shared").ignoring_nonresponse()
+    with pytest.raises(ip.DataError, match="name only person= and party="):
+        ip.read_votes("senate.rda", vote="cast")
+
+
+def test_the_ordinal_model_converges_soon_where_abstentions_are_rare():
+    votes = chamber(24, 200, abstain=0.0005)[0]
+    assert 0 < votes.counts()["abstain"] < 6
+    fit = ip.fit(votes, "ordinal", seed=1, progress=False)
+    assert fit.attrs["converged"]
+    assert fit.posterior.sizes["draw"] <= 2000

@@ -115,16 +115,13 @@ def test_tunisia(real):
 
 def test_switzerland(real):
     sheet = pd.read_excel(next((real.DATA / "switzerland").iterdir()), header=None)
-    members = sheet.columns[sheet.iloc[3] == "NR"]
-    frame = sheet.loc[9:, members].T.assign(name=sheet.loc[2, members], party=sheet.loc[4, members])
-    votes = ip.Votes.from_wide(frame, person="name", party="party", codes={"ineligible": "Der Präsident stimmt nicht"})
     words = {
         "yea": ["Ja"],
         "nay": ["Nein"],
         "abstain": ["Enthaltung"],
         "absent": ["Hat nicht teilgenommen", "Entschuldigt"],
     }
-    check(votes, sheet.loc[9:].to_numpy().ravel(), words)
+    check(real.swiss_council(), sheet.loc[9:].to_numpy().ravel(), words)
 
 
 def test_michigans_two_chambers_are_refused(real):

@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from idealpy.analysis.summaries import summarise, thinned, vote_draws
+from idealpy.data.cells import item_tally
 from idealpy.errors import check_count, check_option
 from idealpy.models.design import Design
 
@@ -27,8 +28,7 @@ def classification(fit: xr.DataTree, by: str | None = None, *, draws: int = 100)
 
     chance = np.concatenate([mean_chance(cast[where]) for where in design.chunks(values, len(cast))])
     outcome, item = design.outcome[cast], design.item[cast]
-    tally = np.zeros((design.n_items, design.n_categories))
-    np.add.at(tally, (item, outcome), 1)
+    tally = item_tally(item, outcome, design.n_items, design.n_categories)
     cells = pd.DataFrame(
         {
             "n_votes": 1,

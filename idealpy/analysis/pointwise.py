@@ -22,7 +22,8 @@ def log_likelihood(fit: xr.DataTree) -> xr.DataTree:
 def posterior_predictive(fit: xr.DataTree, *, seed: int = 0) -> xr.DataTree:
     """A copy of the fit with ArviZ's `posterior_predictive` group: new shares, or new votes, for each draw.
 
-    Votes are coded 0 nay, 1 abstain, 2 yea (or the position of a rating's level) and -1 for a non-response.
+    Votes are coded 0 nay, 1 abstain, 2 yea (or the position of a rating's level) and -1 for a non-response,
+    unless the model counts only abstentions as such: they are then 1.
     """
     problem, draws = pooled_draws(fit)
     rng = np.random.default_rng(seed)

@@ -12,7 +12,7 @@ from idealpy.analysis.persons import by_period, row_labels
 from idealpy.analysis.summaries import summarise, vote_draws, with_details
 from idealpy.data.cells import main_party
 from idealpy.data.ids import as_text
-from idealpy.errors import ModelError, check_option, suggestion
+from idealpy.errors import ModelError, check_known, check_option
 from idealpy.models.design import Design
 
 
@@ -45,9 +45,7 @@ def pivots(fit: xr.DataTree, quantile: float = 0.5, *, item: Any = None, dimensi
     An even number of members has two medians, who share the chance.
     """
     design, x = positions(fit, dimension)
-    chance = np.zeros(x.shape[1])
-    for rows in pivot_rows(design, x, quantile, item):
-        np.add.at(chance, rows, 1 / len(x))
+    chance = pivot_chances(design, x, quantile, item)
     table = _rows(design).assign(probability=chance, estimate=x.mean(axis=0), order=design.side.row_period)
     table = table[chance > 0].sort_values(["order", "probability"], ascending=[True, False]).drop(columns="order")
     return with_details(table.reset_index(drop=True), design.votes.persons)
@@ -72,8 +70,7 @@ def party_medians(fit: xr.DataTree, prob: float = 0.9, *, dimension: int = 1) ->
 def party_gap(fit: xr.DataTree, low: Any, high: Any, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The median of party `high` less that of party `low`, in each period in which both sit."""
     labels, draws = _party_medians(fit, dimension)
-    for name in {as_text(low), as_text(high)} - set(labels["party"]):
-        raise ModelError(f"There is no party {name!r}. {suggestion(name, labels['party'].unique())}")
+    check_known("party", map(as_text, (low, high)), labels["party"].unique(), ModelError)
     first, second = (labels[labels["party"] == as_text(name)].reset_index() for name in (low, high))
     keys = ["period"] if "period" in labels else []
     pairs = first.merge(second, on=keys) if keys else first.merge(second, how="cross")
@@ -87,6 +84,13 @@ def positions(fit: xr.DataTree, dimension: int) -> tuple[Design, np.ndarray]:
     design, draws = vote_draws(fit)
     check_option("dimension", dimension, range(1, design.model.dims + 1))
     return design, draws["ideal_point"][..., dimension - 1]
+
+
+def pivot_chances(design: Design, x: np.ndarray, quantile: float, item: Any = None) -> np.ndarray:
+    chance = np.zeros(x.shape[1])
+    for rows in pivot_rows(design, x, quantile, item):
+        np.add.at(chance, rows, 1 / len(x))
+    return chance
 
 
 def pivot_rows(design: Design, x: np.ndarray, quantile: float, item: Any = None) -> Iterator[np.ndarray]:

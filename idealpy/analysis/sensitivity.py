@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from idealpy.analysis.persons import rank_draws, row_labels
-from idealpy.analysis.ranks import pivot_rows
+from idealpy.analysis.ranks import pivot_chances
 from idealpy.analysis.summaries import summarise, thinned, vote_draws, with_details
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.scale import matching, standard_scale
@@ -102,10 +102,7 @@ def _same_rows(design: Design, labels: pd.DataFrame, name: Hashable) -> np.ndarr
 
 def _ranks_and_medians(design: Design, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row and dimension, the rank of its mean and its chance of being the median."""
-    chance = np.zeros(x.shape[1:])
-    for d in range(x.shape[2]):
-        for rows in pivot_rows(design, x[..., d], 0.5):
-            np.add.at(chance[:, d], rows, 1 / len(x))
+    chance = np.column_stack([pivot_chances(design, x[..., d], 0.5) for d in range(x.shape[2])])
     return rank_draws(design, x.mean(axis=0, keepdims=True))[0], chance
 
 

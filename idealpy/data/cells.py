@@ -121,6 +121,12 @@ def main_party(cells: Cells, n_persons: int, parties: Sequence[str]) -> np.ndarr
     return tally.groupby("person")["party"].first().reindex(range(n_persons), fill_value=-1).to_numpy()
 
 
+def item_tally(item: np.ndarray, response: np.ndarray, n_items: int, n_responses: int) -> np.ndarray:
+    """How often each item got each response."""
+    place = item.astype(np.int64) * n_responses + response
+    return np.bincount(place, minlength=n_items * n_responses).reshape(n_items, n_responses)
+
+
 def renumber(cells: Cells, name: str, new_position: np.ndarray) -> Cells:
     """Move persons, items or parties to new positions. A position of -1 stays -1."""
     return replace(cells, **{name: np.append(new_position, -1).astype(np.int32)[getattr(cells, name)]})

@@ -9,7 +9,7 @@ import pandas as pd
 from idealpy.data.codes import EMPTY, NAY, WORDS, YEA, Codes, codebook
 from idealpy.data.frames import Parts
 from idealpy.data.ids import as_text, fold, locate_all
-from idealpy.errors import DataError, listing, suggestion
+from idealpy.errors import DataError, check_known, listing
 
 UNRECORDED, FREE, NAY_LINE, YEA_LINE, WITHHOLD = range(5)
 LINES = {"free": FREE, "nay": NAY_LINE, "yea": YEA_LINE, "withhold": WITHHOLD}
@@ -82,9 +82,8 @@ def _party_positions(parts: Parts, names: Sequence[object]) -> list[int]:
     if not parts.parties:
         raise DataError("Party lines need parties. Read the data with party=.")
     texts = [as_text(name) for name in names]
+    check_known("party", texts, parts.parties)
     for name in texts:
-        if name not in parts.parties:
-            raise DataError(f"There is no party {name!r} in the data. {suggestion(name, parts.parties)}")
         if texts.count(name) > 1:
             raise DataError(f"Party {name!r} is given more than once.")
     return [parts.parties.index(name) for name in texts]

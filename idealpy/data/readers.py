@@ -36,6 +36,8 @@ def read_votes(
     from 0. The other options are those of `Votes.from_long`.
     """
     if not isinstance(path, pd.DataFrame) and file_kind(path) in (".rda", ".rdata", ".rds"):
+        if item is not None or vote is not None or name_list(info) or sheet or encoding or decimal or not header:
+            raise DataError("A pscl rollcall says itself what its columns are. Of those, name only person= and party=.")
         return read_rollcall(path, person=person, party=party, **options)
     wanted = [name for names in (person, item, vote, party, info, options.get("order")) for name in name_list(names)]
     frame = read_table(path, wanted, sheet=sheet, encoding=encoding, header=header)

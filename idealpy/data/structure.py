@@ -10,7 +10,7 @@ from idealpy.data.cells import Cells
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError, listing
 
-_CLEAR_SIDE = 0.3  # a party this many sds from the centre can serve as a pole
+CLEAR_SIDE = 0.3  # a party this many sds from the centre can serve as a pole
 
 
 def divided_items(cells: Cells, n_items: int) -> np.ndarray:
@@ -92,7 +92,7 @@ def _side(votes: Votes, score: np.ndarray, evidence: np.ndarray) -> float:
     persons = votes.persons
     if votes.parts.parties:
         parties = pd.Series(score, persons.index).groupby(persons["party"]).agg(["size", "mean"])
-        clear = parties[parties["mean"].abs() > _CLEAR_SIDE]
+        clear = parties[parties["mean"].abs() > CLEAR_SIDE]
         if len(clear):
             return clear["mean"][clear["size"].idxmax()]
     clarity = pd.Series((score * evidence).round(6), persons.index).sort_index()

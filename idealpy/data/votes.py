@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from idealpy.data import combining, frames, party_lines, periods
-from idealpy.data.cells import Cells, renumber
+from idealpy.data.cells import Cells, item_tally, renumber
 from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
 from idealpy.data.frames import Parts
 from idealpy.data.ids import Columns, as_text, column_list, locate_all, name_list
 from idealpy.data.lookalikes import lookalikes
 from idealpy.data.tables import choose, join
-from idealpy.errors import DataError, DataWarning, listing, suggestion
+from idealpy.errors import DataError, DataWarning, check_known, listing
 
 
 class Votes:
@@ -173,8 +173,7 @@ class Votes:
         if not 0 <= lopsided <= 0.5:
             raise DataError(f"lopsided is the minority's share, from 0 to 0.5, not {lopsided!r}.")
         cast = self.cells.take(self.is_vote())
-        tally = np.zeros((self.shape[1], len(self.levels)))
-        np.add.at(tally, (cast.item, cast.state), 1)
+        tally = item_tally(cast.item, cast.state, self.shape[1], len(self.levels))
         total = tally.sum(axis=1)
         items = (total - tally.max(axis=1)) / np.maximum(total, 1) >= lopsided
         votes = np.bincount(cast.person[items[cast.item]], minlength=self.shape[0])
@@ -190,8 +189,7 @@ class Votes:
         parts = self._parts
         if parties:
             new = {as_text(old): as_text(name) for old, name in parties.items()}
-            for old in new.keys() - set(parts.parties):
-                raise DataError(f"There is no party {old!r}. {suggestion(old, parts.parties)}")
+            check_known("party", new, parts.parties)
             position, names = pd.factorize(np.array([new.get(old, old) for old in parts.parties]))
             parts = replace(
                 parts,

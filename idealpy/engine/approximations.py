@@ -7,7 +7,7 @@ import numpy as np
 from cmdstanpy.cmdstan_args import LaplaceArgs, OptimizeArgs, PathfinderArgs, VariationalArgs
 
 from idealpy.engine.runs import Run, Runner
-from idealpy.engine.tables import Values, read_table
+from idealpy.engine.tables import Values, read_output
 from idealpy.errors import EngineError, ModelError
 
 MAX_DENSE_PARAMETERS = 5000  # Laplace and full-rank ADVI hold a square matrix of this size
@@ -91,7 +91,7 @@ def laplace(runner: Runner, starts: Sequence[Values], keep: Collection[str], dra
 
 
 def _read(run: Run, rows: int, keep: Collection[str]) -> Values:
-    values = read_table(run.table, rows, {*keep, "lp__", "log_p__"}).variables()
+    values = read_output(run.table, rows, {*keep, "lp__", "log_p__"}).wanted.variables()
     if not all(np.isfinite(v).all() for name, v in values.items() if not name.endswith("__")):
         raise EngineError('The approximation broke down: its draws are not finite. Use method="nuts".')
     densities = [values.pop(name) for name in ("log_p__", "lp__") if name in values]

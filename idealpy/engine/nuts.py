@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from cmdstanpy.cmdstan_args import SamplerArgs
 
 from idealpy.engine.runs import Run, Runner
-from idealpy.engine.tables import Values, read_table
+from idealpy.engine.tables import Table, Values, read_output
 
 STATISTICS = {
     "lp__": "lp",
@@ -29,9 +30,9 @@ STAGES = ((0.15, 4), (0.2, 5), (0.3, 6), (0.35, 6))
 @dataclass(frozen=True)
 class _Chain:
     draws: Values
-    end: Values
+    glimpse: Table
     step_size: float = np.nan
-    trace: np.ndarray | None = None
+    trace: Table | None = None
 
 
 class Nuts:
@@ -41,7 +42,9 @@ class Nuts:
         self.positions = list(starts)
         self.keep = keep
         self.step_size = 0.2
-        self._metric_file: str | None = None
+        self._metric = self._tuned = pd.Series()  # inverse, by parameter: the one in use, and the warm-up's
+        self._has_diverged = False
+        self._spread = pd.Series()  # each column's variance in the latest draws
 
     def warm_up(self, iterations: int) -> None:
         for stage, (share, depth) in enumerate(STAGES, 1):
@@ -61,9 +64,23 @@ class Nuts:
             )
             self.step_size = float(np.exp(np.median(np.log([chain.step_size for chain in chains]))))
             if not last:
-                trace = np.concatenate([chain.trace[length // 4 :] for chain in chains if chain.trace is not None])
-                position, _, gradient = np.split(trace, 3, axis=1)
-                self._metric_file = self.runner.write("metric.json", {"inv_metric": _variances(position, gradient)})
+                traces = [chain.trace for chain in chains if chain.trace]
+                self._metric = self._tuned = _variances(traces, skip=length // 4)
+
+    def loosen(self) -> None:
+        """Lengthen the steps of any parameter that has roamed far more widely than the warm-up saw.
+
+        A member who hardly ever votes has such parameters. Among thousands, a few can take long steps at no cost.
+        """
+        if not self._has_diverged:
+            unbounded = self._tuned.index.str.contains("_raw", regex=False)  # the draws show these as they are sampled
+            excess = self._spread.reindex(self._tuned.index) / self._tuned
+            self._metric = self._tuned * np.sqrt(excess.clip(upper=100)).where(unbounded & (excess > 4), 1)
+
+    def tighten(self) -> None:
+        """After a divergence: shorter steps, and none loosened."""
+        self.step_size *= 0.6
+        self._metric, self._has_diverged = self._tuned, True
 
     def draw(self, count: int) -> tuple[Values, Values]:
         """The next `count` draws and their statistics, each of shape (chain, draw, ...)."""
@@ -75,6 +92,8 @@ class Nuts:
             adapt_engaged=False,
             max_treedepth=MAX_DEPTH,
         )
+        within_chains = [chain.glimpse.numbers.var(axis=0) for chain in chains]
+        self._spread = pd.Series(np.mean(within_chains, axis=0), chains[0].glimpse.columns)
         draws = {name: np.stack([chain.draws.pop(name) for chain in chains]) for name in list(chains[0].draws)}
         statistics = {plain: draws.pop(name) for name, plain in STATISTICS.items()}
         for name, kind in (("diverging", bool), ("tree_depth", int), ("n_steps", int)):
@@ -82,30 +101,35 @@ class Nuts:
         return draws, statistics
 
     def _run(self, rows: int, tuning: bool, **settings: object) -> list[_Chain]:
-        parameters = self.positions[0]
-
         def collect(run: Run) -> _Chain:
-            table = read_table(run.table, rows, STATISTICS if tuning else {*self.keep, *STATISTICS})
-            end = {name: table.last_row.get(name, empty) for name, empty in parameters.items()}
+            output = read_output(run.table, rows, STATISTICS if tuning else {*self.keep, *STATISTICS})
             if not tuning:
-                return _Chain(table.variables(), end)
-            step_size = float(re.findall(r"# Step size = (\S+)", table.comments)[0])
-            return _Chain({}, end, step_size, read_table(run.trace, rows).numbers[:, len(STATISTICS) :])
+                return _Chain(output.wanted.variables(), output.glimpse)
+            step_size = float(re.findall(r"# Step size = (\S+)", output.comments)[0])
+            return _Chain({}, output.glimpse, step_size, read_output(run.trace, rows).wanted)
 
-        method = SamplerArgs(step_size=self.step_size, metric_file=self._metric_file, **settings)  # type: ignore[arg-type]
+        metric = (
+            self.runner.write("metric.json", {"inv_metric": self._metric.to_numpy()}) if len(self._metric) else None
+        )
+        method = SamplerArgs(step_size=self.step_size, metric_file=metric, **settings)  # type: ignore[arg-type]
         chains = self.runner.run([method] * len(self.positions), self.positions, collect, trace=tuning, refresh=5)
-        self.positions = [chain.end for chain in chains]
+        self.positions = [
+            {name: seen[name][-1] if name in seen else empty for name, empty in self.positions[0].items()}
+            for seen in (chain.glimpse.variables() for chain in chains)
+        ]
         return chains
 
 
-def _variances(position: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+def _variances(traces: Sequence[Table], skip: int) -> pd.Series:
     """A diagonal inverse metric from few draws.
 
     For a normal posterior the spread of the positions over that of the gradients is the variance,
     even from two draws (Seyboldt's nutpie adapts this way). The cap keeps a parameter that is loose
     only jointly with others from taking steps that it cannot take alone.
     """
-    curvature = gradient.var(axis=0)
+    rows = np.concatenate([trace.numbers[skip:, len(STATISTICS) :] for trace in traces])
+    position, _, gradient = np.split(rows, 3, axis=1)
+    names, curvature = traces[0].columns[len(STATISTICS) :][: position.shape[1]], gradient.var(axis=0)
     with np.errstate(all="ignore"):
         variance = np.minimum(np.sqrt(position.var(axis=0) / curvature), 4 / curvature)
-    return np.where(np.isfinite(variance) & (variance > 0), variance, 1.0).clip(1e-10, 1e4)
+    return pd.Series(np.where(np.isfinite(variance) & (variance > 0), variance, 1.0).clip(1e-10, 1e4), names)

@@ -11,14 +11,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import xarray as xr
+from threadpoolctl import threadpool_limits
 
 from idealpy.engine.processes import arrivals, available_cores
 from idealpy.engine.progress import Progress
 from idealpy.errors import ConvergenceWarning, ModelError, StorageError, check_count, listing
+from idealpy.inference import memory
 from idealpy.inference.jobs import Job
 from idealpy.inference.storage import load, save
 
-type Outcome = xr.DataTree | BaseException
+type Outcomes = Generator[tuple[Job, xr.DataTree | BaseException], None, None]
 
 
 class Fits(Mapping[Hashable, xr.DataTree]):
@@ -126,15 +128,17 @@ def _find_saved(batch: Sequence[Job], folder: str | PathLike[str], fits: Fits) -
     return files
 
 
-def _on_cores(jobs: Sequence[Job], cores: int) -> Generator[tuple[Job, Outcome], None, None]:
+def _on_cores(jobs: Sequence[Job], cores: int) -> Outcomes:
     import loky
 
+    room = _room_for(jobs) if min(cores, len(jobs)) > 1 else 1
     while jobs:
-        workers, broken = min(cores, len(jobs)), set()
+        workers, broken = min(cores, room, len(jobs)), set()
         with TemporaryDirectory(prefix="idealpy-") as scratch:
-            pool = loky.ProcessPoolExecutor(workers, env={"TMPDIR": scratch})
+            quiet = {"initializer": warnings.simplefilter, "initargs": ("ignore", ConvergenceWarning)}
+            pool = loky.ProcessPoolExecutor(workers, env={"TMPDIR": scratch}, **quiet)
             try:
-                for job, outcome in _on_executor(jobs, pool, cores // workers):
+                for job, outcome in _submit_and_wait(jobs, pool, cores // workers, {}):
                     if isinstance(outcome, BrokenExecutor) and len(jobs) > 1:
                         broken.add(job.name)
                     else:
@@ -148,25 +152,36 @@ def _on_cores(jobs: Sequence[Job], cores: int) -> Generator[tuple[Job, Outcome],
         jobs = jobs[workers:]
 
 
-def _on_executor(jobs: Sequence[Job], executor: Any, cores: int) -> Generator[tuple[Job, Outcome], None, None]:
+def _room_for(jobs: Sequence[Job]) -> int:
+    """How many jobs like the largest fit in memory at once. One that is too large even alone will be refused."""
+    shares = (int(memory.limit() // job.memory()) for job in jobs)
+    return min(filter(None, shares), default=1)
+
+
+def _on_executor(jobs: Sequence[Job], executor: Any, cores: int) -> Outcomes:
     if hasattr(executor, "get_executor"):  # a Dask client, which itself runs again what a lost worker had
         executor = executor.get_executor(pure=False)
+    unfinished: dict[Future, Job] = {}
+    try:
+        with threadpool_limits(1):  # or, among threads, the first fit to end would lift the limit for the others
+            yield from _submit_and_wait(jobs, executor, cores, unfinished)
+    finally:
+        for future in unfinished:
+            future.cancel()
+
+
+def _submit_and_wait(jobs: Sequence[Job], executor: Any, cores: int, unfinished: dict[Future, Job]) -> Outcomes:
     ended: SimpleQueue[Future] = SimpleQueue()
-    running: dict[Future, Job] = {}
     for job in jobs:
         try:
             future = executor.submit(job.run, cores)
         except BrokenExecutor as error:
             yield job, error
         else:
-            running[future] = job
+            unfinished[future] = job
             future.add_done_callback(ended.put)
-    try:
-        for future in arrivals(ended, len(running)):
-            yield running.pop(future), CancelledError() if future.cancelled() else future.exception() or future.result()
-    finally:
-        for future in running:
-            future.cancel()
+    for future in arrivals(ended, len(unfinished)):
+        yield unfinished.pop(future), CancelledError() if future.cancelled() else future.exception() or future.result()
 
 
 def _report(fits: Fits, unsaved: Sequence[StorageError]) -> None:

@@ -29,7 +29,6 @@ class Diagnosis:
     summary: str
     table: pd.DataFrame
     modes: tuple[tuple[int, ...], ...] = ()
-    approximate: bool = False
 
     @property
     def ok(self) -> bool:
@@ -98,7 +97,7 @@ def judge_approximation(
     runs = statistics["chain"].to_numpy()
     names, values = named_draws(problem, draws, problem.monitored, len(runs))
     # The variance between the runs' means, less what the number of draws alone would cause.
-    between = values.mean(axis=1).var(axis=0, ddof=1) if len(runs) > 1 else 0.0
+    between = values.mean(axis=1).var(axis=0, ddof=1)
     gap = np.sqrt((between / values.var(axis=1).mean(axis=0) - 1 / values.shape[1]).clip(0))
     table = pd.DataFrame({"disagreement": gap}, index=names)
     problems = [trouble] if trouble else []
@@ -111,7 +110,7 @@ def judge_approximation(
         f"approximate ({method}), so check with NUTS before you publish intervals. "
         f"{len(runs)} runs differ by at most {gap.max():.2f} sds."
     )
-    return Diagnosis(tuple(problems), summary, table, approximate=True)
+    return Diagnosis(tuple(problems), summary, table)
 
 
 def require_one_mode(fit: xr.DataTree) -> None:

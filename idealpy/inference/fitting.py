@@ -21,6 +21,8 @@ from idealpy.models.base import Model, Problem
 from idealpy.models.catalogue import as_model
 from idealpy.models.design import Design
 
+CHAINS = 4
+
 
 def fit(
     data: Any,
@@ -28,7 +30,7 @@ def fit(
     *,
     method: str = "nuts",
     identify: Rules = None,
-    chains: int = 4,
+    chains: int = CHAINS,
     draws: int | None = None,
     warmup: int | None = None,
     seed: int | None = None,
@@ -39,7 +41,8 @@ def fit(
     """Fit a model, and return ArviZ data that also holds the votes and the model.
 
     `method` is "nuts", or an approximation: "advi" (mean-field, or `full_rank=True`), "pathfinder" or "laplace",
-    for which `chains` counts independent runs. `draws` and `warmup` count iterations of each chain.
+    for which `chains` counts independent runs (for Laplace, searches for the mode).
+    `draws` and `warmup` count iterations of each chain.
     With `draws=None`, sampling goes on until the fit has converged or 20,000 draws in all are spent.
     A fit that has not converged warns.
     The same `seed` gives the same draws on the same machine, whatever the number of `cores`.
@@ -49,31 +52,33 @@ def fit(
         raise ModelError('full_rank=True goes with method="advi".')
     if warmup and method != "nuts":
         raise ModelError('warmup= goes with method="nuts".')
-    for name, value, least in (
-        ("chains", chains, 1),
+    for name, value, lowest in (
+        ("chains", chains, 1 if method == "nuts" else 2),  # an approximation is judged by comparing its runs
         ("draws", draws, 4),
         ("warmup", warmup, 20),
         ("seed", seed, 0),
         ("cores", cores, 1),
     ):
         if value is not None:
-            check_count(name, value, least)
+            check_count(name, value, lowest)
     seed = int(np.random.default_rng().integers(2**31) if seed is None else seed)
     display = Progress(progress)
     # More threads would compete with the chains, and change the last digits from run to run.
     with threadpool_limits(1):
         problem = as_model(model).bind(data)
+        if identify is not None and not isinstance(problem, Design):
+            raise ModelError("identify= is for ideal points. A model of elections has no scale to settle.")
         rules = checked_rules(identify, problem) if isinstance(problem, Design) else []
         cores = cores or available_cores()
-        first_draws = chains * draws if draws else FIRST_DRAWS if method == "nuts" else DRAWS
-        room = memory.plan(problem, first_draws, min(chains, cores))
-        if room.needed > 2e9:
-            display.say(f"This fit needs about {room.needed / 1e9:.0f} GB of memory.")
+        least = first_draws(method, chains, draws)
+        if (size := memory.require_room(problem, least, min(chains, cores))) > 2e9:
+            display.say(f"This fit needs about {size / 1e9:.0f} GB of memory.")
         inputs = problem.stan_inputs()
         rng = np.random.default_rng(seed)
         with open_runner(problem.model.name, inputs.data, rng, cores, display) as runner:
             if method == "nuts":
-                found = sample(problem, inputs, runner, chains, draws, warmup, room.most_draws)
+                most = max(least, memory.most_draws(problem, chains))  # not by the cores, which must not change a draw
+                found = sample(problem, inputs, runner, chains, draws, warmup, most)
             else:
                 found = approximate(problem, inputs, runner, method, chains, draws, full_rank)
         verdict = found.verdict
@@ -96,6 +101,11 @@ def fit(
             raise
     display.say(_report(problem, result, str(verdict).splitlines()[0]))
     return result
+
+
+def first_draws(method: str = "nuts", chains: int = CHAINS, draws: int | None = None) -> int:
+    """The draws, over all chains, that a fit takes at the least."""
+    return chains * draws if draws else FIRST_DRAWS if method == "nuts" else DRAWS
 
 
 def _report(problem: Problem, result: xr.DataTree, verdict: str) -> str:

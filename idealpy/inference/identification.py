@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.data.structure import CLEAR_SIDE
 from idealpy.inference.record import unpack_votes, with_draws
 from idealpy.inference.rules import Anchors, Rules, checked_rules
 from idealpy.inference.scale import conventional_pole, standardised
@@ -38,8 +39,8 @@ def describe_automatic(design: Design, x: np.ndarray) -> list[str]:
         pole = persons.index[mean.argmax()]
         if design.votes.parts.parties:
             parties = pd.Series(mean, persons.index).groupby(persons["party"]).agg(["sum", "mean"])
-            if (parties["mean"] > 0.3).any():
-                pole = f"party {parties['sum'][parties['mean'] > 0.3].idxmax()}"
+            if (parties["mean"] > CLEAR_SIDE).any():
+                pole = f"party {parties['sum'][parties['mean'] > CLEAR_SIDE].idxmax()}"
         if k == 0 and conventional_pole(design):
             pole = f"party {conventional_pole(design)}"
         phrases.append(f"mean 0, sd 1, {pole} high")

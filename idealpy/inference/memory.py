@@ -1,7 +1,6 @@
 """Whether a fit will fit in memory, worked out before anything large is made."""
 
 import os
-from dataclasses import dataclass
 
 import psutil
 
@@ -14,23 +13,31 @@ _BYTES_AN_OBSERVATION = 400  # the most that a gradient takes in one process, or
 _BASE = 300e6
 
 
-@dataclass(frozen=True)
-class Plan:
-    needed: float  # bytes
-    most_draws: int  # over all chains
+def limit() -> float:
+    return float(os.environ.get(SETTING) or 0) * 1e9 or 0.8 * psutil.virtual_memory().total
 
 
-def plan(problem: Problem, draws: int, processes: int) -> Plan:
-    """The memory for `draws` in all. Refuses a fit that would not fit, naming one that would."""
-    limit = float(os.environ.get(SETTING) or 0) * 1e9 or 0.8 * psutil.virtual_memory().total
-    a_draw, a_process = _COPIES * 8 * problem.draw_size, _BYTES_AN_OBSERVATION * problem.n_observations
-    needed = _BASE + (processes + 1) * a_process + draws * a_draw
-    if needed > limit:
-        alone = int((limit - _BASE - 2 * a_process) / a_draw)
-        share = max(0, limit - _BASE) / (needed - _BASE)
+def needed(problem: Problem, draws: int, processes: int) -> float:
+    """The bytes for `draws` in all, with so many chains running at once."""
+    return _BASE + (processes + 1) * _BYTES_AN_OBSERVATION * problem.n_observations + draws * _a_draw(problem)
+
+
+def most_draws(problem: Problem, processes: int) -> int:
+    return int((limit() - needed(problem, 0, processes)) / _a_draw(problem))
+
+
+def require_room(problem: Problem, draws: int, processes: int) -> float:
+    """The bytes needed. Refuses a fit that would not fit, naming one that would."""
+    size, allowed = needed(problem, draws, processes), limit()
+    if size > allowed:
+        alone, share = most_draws(problem, 1), max(0, allowed - _BASE) / (size - _BASE)
         fewer = f"{min(alone, draws):,} draws over all chains with cores=1, or " if alone >= 100 else ""
         raise ModelError(
-            f"This fit needs about {needed / 1e9:.1f} GB, and may use {limit / 1e9:.1f} GB ({SETTING} changes that). "
+            f"This fit needs about {size / 1e9:.1f} GB, and may use {allowed / 1e9:.1f} GB ({SETTING} changes that). "
             f"What would fit: {fewer}about {share:.0%} of the data."
         )
-    return Plan(needed, draws + int((limit - needed) / a_draw))
+    return size
+
+
+def _a_draw(problem: Problem) -> float:
+    return _COPIES * 8 * problem.draw_size

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from idealpy.data.ids import as_text
-from idealpy.errors import IdentificationError, check_option, listing, suggestion
+from idealpy.errors import IdentificationError, check_known, check_option, listing
 from idealpy.models.base import Draws
 from idealpy.models.design import Design
 
@@ -125,8 +125,7 @@ def _average(design: Design, by: str, names: list[Any], period: Any) -> np.ndarr
         chosen = np.isin(np.arange(design.n_items), design.locate("item", names))
     elif by == "party":
         party = parts.persons.get("party", pd.Series())
-        for name in {as_text(name) for name in names} - set(party):
-            raise IdentificationError(f"There is no party {name!r}. {suggestion(name, party.dropna().unique())}")
+        check_known("party", map(as_text, names), party.dropna().unique(), IdentificationError)
         chosen = party.isin([as_text(name) for name in names]).to_numpy()[design.side.row_person]
     else:
         chosen = np.isin(design.side.row_person, design.locate("person", names))

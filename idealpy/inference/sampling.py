@@ -51,7 +51,7 @@ def sample(
         with progress.bar("Sampling further" if kept else "Sampling", chains * wanted):
             new, new_statistics = sampler.draw(wanted)
         if new_statistics["diverging"].any() and restarts < RESTARTS:
-            sampler.step_size *= 0.6
+            sampler.tighten()
             restarts += 1
             continue
         kept = _extend(kept, as_posterior(problem, new, runner.rng), chains)
@@ -63,6 +63,7 @@ def sample(
         shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
         if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
             return Result(kept, statistics, verdict, {})
+        sampler.loosen()
         wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
 
 

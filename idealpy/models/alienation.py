@@ -42,6 +42,7 @@ class Alienation(NonResponseModel):
         return {"alienation_term": ["intercept", *slopes, *(f"curvature {d + 1},{e + 1}" for d, e in pairs)]}
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
+        design.add_vote_table(inputs)
         rough, owner = design.add_sides(inputs, [design.vote_events()]), design.side.row_person
         cast, eligible = (np.bincount(design.row, weights, len(owner)) for weights in (design.voted, None))
         estimate, precision = link_estimate(np.bincount(owner, cast), np.bincount(owner, eligible), self.link)

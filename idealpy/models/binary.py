@@ -39,6 +39,7 @@ class Binary(VoteModel):
         return not self.drop_unanimous
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
+        design.add_vote_table(inputs)
         design.add_sides(inputs, [design.vote_events()])
 
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:

@@ -59,6 +59,7 @@ class Cutpoints:
     def add_inputs(self, inputs: StanInputs, *others: Events) -> RoughFit:
         """Add the person side, the item side and the cutpoints. `others` join the rough fit."""
         design = self.design
+        design.add_vote_table(inputs)
         log_gap, precision = self._log_gaps(self._marginal_log_gaps())
         rough = design.add_sides(inputs, [self._events(self._pool(log_gap, precision)[0]), *others])
         if self.n_gaps:

@@ -157,6 +157,10 @@ class Design(Problem):
         self.add_rough(inputs, rough)
         return rough
 
+    def add_vote_table(self, inputs: StanInputs) -> None:
+        vote = self.table((self.outcome == self.n_categories - 1).astype(np.int8) - (self.outcome == 0))
+        inputs.data |= {"vote": vote, "height": vote.shape[0], "width": vote.shape[1]}
+
     def add_rough(self, inputs: StanInputs, rough: RoughFit) -> None:
         self.side.add_inputs(inputs, rough.x, rough.x_curvature)
         inputs.data["item_centre"], inputs.data["item_axes"] = rough.item_scaling(0)
@@ -190,18 +194,14 @@ class Design(Problem):
         return self._on_users_scale(self.model.draw_prior(self, rng))
 
     def stan_inputs(self) -> StanInputs:
-        vote = self.table((self.outcome == self.n_categories - 1).astype(np.int8) - (self.outcome == 0))
         listed = slice(0 if self.dense else None)
         inputs = StanInputs(self.model.prior_data())
         inputs.data |= {
             "n_items": self.n_items,
             "probit": int(self.model.link == "probit"),
-            "height": vote.shape[0],
-            "width": vote.shape[1],
             "n_listed": len(self.row[listed]),
             "cell_row": self.row[listed] + 1,
             "cell_item": self.item[listed] + 1,
-            "vote": vote,
         }
         self.model.add_inputs(inputs, self)
         return inputs

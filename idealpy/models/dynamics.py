@@ -22,7 +22,7 @@ class Track:
 
 @dataclass(frozen=True, kw_only=True)
 class Dynamics(ABC):
-    """`scale` is the sd of a step over one unit of time, in units of the prior sd of the ideal points.
+    """`scale` is the sd of a step over one unit of time, on the same scale as the ideal points' prior, N(0, 1).
 
     It is estimated if None, fixed if a number, and fixed for the persons named if a mapping.
     """

@@ -145,6 +145,8 @@ class Hurdle(VoteModel):
     def ignoring_nonresponse(self) -> VoteModel:
         if self.abstain == "middle":
             return self.twin(Ordinal, cutpoints=self.cutpoints)
+        if self.abstain is None and (self.cutpoints != "item" or PRIORS.keys() & (self.priors or {})):
+            raise ModelError("The twin depends on how abstentions count. Give abstain=, or use ip.model_of(fit).")
         return self.twin(Binary, abstain="ignore" if self.abstain else None)
 
 

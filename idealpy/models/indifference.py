@@ -59,6 +59,7 @@ class Indifference(AttendanceModel):
                 point |= rough.point()
         design.add_rough(inputs, rough)
         self.add_cell_lists(inputs, design, np.flatnonzero(~design.voted))
+        inputs.data["cast_item"] = design.item[design.voted] + 1
         inputs.data["intercept_centre"] = point["absence_intercept"].item()
         inputs.data["intercept_spread"] = (precision.item() + intercept_prior.sd**-2) ** -0.5
         inputs.add_raw("intercept", int(self.propensity))

@@ -118,8 +118,8 @@ class AttendanceModel(NonResponseModel):
                 f"n_{name}": len(listed),
                 name: design.place()[listed] + 1,
                 f"{name}_person": design.person[listed] + 1,
-                f"{name}_item": design.item[listed] + 1,
             }
+        inputs.data["silent_item"] = design.item[silent] + 1
         inputs.data |= {"cast_side": 2 * design.outcome[cast] - 1, "propensity": int(self.propensity)}
 
 

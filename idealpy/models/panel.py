@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import gammaln, softmax
+from scipy.special import softmax
 
 from idealpy.data.elections import Elections
 from idealpy.errors import ModelError
+from idealpy.models import student_t
 from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
 from idealpy.models.formulas import INTERCEPT, Terms
 from idealpy.models.panel_start import add_start
@@ -190,9 +191,7 @@ class Panel(Problem):
         volume = np.linalg.slogdet(draws["error_covariance"]).logabsdet[:, None] / 2
         if "nu" not in draws:
             return -distance / 2 - volume - k / 2 * np.log(2 * np.pi)
-        nu = draws["nu"][:, None]
-        constant = gammaln((nu + k) / 2) - gammaln(nu / 2) - k / 2 * np.log(nu * np.pi)
-        return constant - volume - (nu + k) / 2 * np.log1p(distance / nu)
+        return student_t.log_density(distance, draws["nu"][:, None], k) - volume
 
     def replicate(self, draws: Draws, where: Where, rng: np.random.Generator) -> np.ndarray:
         return self.rows().predicted(draws, where, rng)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy.sparse
 from scipy.linalg import block_diag
-from scipy.special import gammaln
 
+from idealpy.models import student_t
 from idealpy.models.base import StanInputs
 
 if TYPE_CHECKING:
@@ -114,10 +114,9 @@ class _RoughPanel:
         self._update("error", residual.T * self.weight @ residual, len(residual))
         if "nu" in panel.variables:
             distance, nu = np.vecdot(residual @ np.linalg.inv(self.covariance["error"]), residual), _NU_GRID
-            fit = gammaln((nu + ratios) / 2) - gammaln(nu / 2) - ratios / 2 * np.log(nu)
-            fit -= (nu + ratios) / 2 * np.log1p(distance[:, None] / nu).mean(axis=0)
+            fit = student_t.log_density(distance[:, None], nu, ratios).sum(axis=0)
             shape, rate = panel.priors["nu"].for_stan()
-            self.nu = nu[np.argmax(len(distance) * fit + shape * np.log(nu) - rate * nu)]
+            self.nu = nu[np.argmax(fit + shape * np.log(nu) - rate * nu)]
             self.weight = (self.nu + ratios) / (self.nu + distance)
 
     def averaging(self) -> scipy.sparse.csr_array:

@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -52,8 +53,7 @@ def shares_by(data: Elections | xr.DataTree, by: str = "election", *, ax: Axes |
         ax.scatter(group + offset, values, s=_marker_size(len(group)) / 2, color=colour, alpha=0.35, linewidths=0)
         median = values.groupby(group).median()
         ax.plot(median.index + offset, median, marker, ls="-" if by == "election" else "", color=colour, markersize=4)
-    ticks = np.arange(0, len(labels), -(-len(labels) // 40))
-    ax.set_xticks(ticks, [style.text(label, 16) for label in labels[ticks]], rotation=90, fontsize=8)
+    _label_groups(ax, labels)
     ax.set(xlabel=by.capitalize(), ylabel="Share", ylim=(0, None))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     style.legend(ax, styles)
@@ -153,12 +153,17 @@ def _elections(source: Elections | xr.DataTree) -> Elections:
     return data
 
 
+def _label_groups(ax: Axes, labels: pd.Index) -> None:
+    """Name at most 40 of the groups along the x axis."""
+    ticks = np.arange(0, len(labels), -(-len(labels) // 40))
+    ax.set_xticks(ticks, [style.text(label, 16) for label in labels[ticks]], rotation=90, fontsize=8)
+
+
 def _by_election(fit: xr.DataTree, ax: Axes) -> np.ndarray:
     """Label the axis with elections, and return a position for each row within its election's stretch."""
     data = _elections(fit)
     (election, labels), (district, districts) = data.groups("election"), data.groups("district")
-    ticks = np.arange(0, len(labels), -(-len(labels) // 40))
-    ax.set_xticks(ticks, [style.text(label, 16) for label in labels[ticks]], rotation=90, fontsize=8)
+    _label_groups(ax, labels)
     ax.set_xlabel("Election")
     return election + 0.7 * (district / len(districts) - 0.5)
 

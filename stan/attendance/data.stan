@@ -1,8 +1,7 @@
-// The cells with a vote and those without, each by its place in the table of cells, its person and its item.
+// The cells with a vote and those without, each by its place in the table of cells and by whose it is.
 int<lower=0> n_cast;
 array[n_cast] int cast;
 array[n_cast] int cast_person;
-array[n_cast] int cast_item;
 vector[n_cast] cast_side;            // +1 yea, -1 nay
 int<lower=0> n_silent;
 array[n_silent] int silent;
