@@ -74,6 +74,5 @@ def more_chains():
         fits = [ip.fit(datasets.senate(), "binary", chains=chains, seed=seed, progress=False) for seed in (1, 2)]
         draws = np.mean([fit.posterior.sizes["draw"] for fit in fits])
         steps = np.mean([fit.sample_stats["n_steps"].sum("draw").max() for fit in fits])
-        print(
-            f"  {chains} chains: {draws:.0f} draws each, {steps:,.0f} gradients, ESS {np.mean(list(map(score, fits))):.0f}"
-        )
+        ess = np.mean([score(fit) for fit in fits])
+        print(f"  {chains} chains: {draws:.0f} draws each, {steps:,.0f} gradients, ESS {ess:.0f}", flush=True)

@@ -10,7 +10,7 @@ functions {
                             array[] int silent, array[] int silent_person, array[] int silent_item,
                             int propensity, int probit) {
     real total = sum_log_chance(cast_side .* to_vector(eta)[cast] - tolerance[cast_person], probit);
-    vector[size(silent)] unmoved = link_within(to_vector(eta)[silent], tolerance[silent_person], probit);
+    vector[size(silent)] unmoved = link_within(size(silent), to_vector(eta)[silent], tolerance[silent_person], probit);
     if (propensity) {
       vector[size(silent)] away = link_chance(person_away[silent_person] + item_away[silent_item], probit);
       total += sum_log_chance((-person_away)[cast_person] - item_away[cast_item], probit);

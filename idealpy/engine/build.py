@@ -91,14 +91,8 @@ def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> N
         with _workshop(sampler) as room:
             fresh = room / sampler.name
             if not sampler.exists():  # another process may have made it while we waited
-                jobs["Compiling CmdStan"] = [
-                    *compiler,
-                    *flags,
-                    *SAMPLER_FLAGS,
-                    "src/cmdstan/main.cpp",
-                    "-o",
-                    str(fresh),
-                ]
+                main = "src/cmdstan/main.cpp"
+                jobs["Compiling CmdStan"] = [*compiler, *flags, *SAMPLER_FLAGS, main, "-o", str(fresh)]
             run(jobs)
             if fresh.exists():
                 fresh.replace(sampler)

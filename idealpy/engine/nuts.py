@@ -108,9 +108,7 @@ class Nuts:
             step_size = float(re.findall(r"# Step size = (\S+)", output.comments)[0])
             return _Chain({}, output.glimpse, step_size, read_output(run.trace, rows).wanted)
 
-        metric = (
-            self.runner.write("metric.json", {"inv_metric": self._metric.to_numpy()}) if len(self._metric) else None
-        )
+        metric = self.runner.write("metric.json", {"inv_metric": self._metric}) if len(self._metric) else None
         method = SamplerArgs(step_size=self.step_size, metric_file=metric, **settings)  # type: ignore[arg-type]
         chains = self.runner.run([method] * len(self.positions), self.positions, collect, trace=tuning, refresh=5)
         self.positions = [

@@ -15,15 +15,6 @@ real binary_log_lik(matrix side, matrix eta, int probit) {
   return sum(log(chance));
 }
 
-/** Sum of log F(eta), up to a constant. */
-real sum_log_chance(vector eta, int probit) {
-  if (probit) {
-    return sum(log(erfc(-sqrt(0.5) * eta)));
-  }
-  vector[rows(eta)] chance = inv_logit(eta);
-  return sum(log(chance));
-}
-
 /** F(eta). */
 vector link_chance(vector eta, int probit) {
   if (probit) {
@@ -32,12 +23,21 @@ vector link_chance(vector eta, int probit) {
   return inv_logit(eta);
 }
 
+/** Sum of log F(eta), up to a constant. */
+real sum_log_chance(vector eta, int probit) {
+  if (probit) {
+    return sum(log(erfc(-sqrt(0.5) * eta)));
+  }
+  return sum(log(link_chance(eta, probit)));
+}
+
 /**
  * F(half - eta) - F(-half - eta): the chance of landing within `half` of zero.
  * It is taken in the lower tail, where the difference does not cancel to nothing.
+ * The length `n` is given, because once inlined `rows(eta)` would compute eta again.
  */
-vector link_within(vector eta, vector half, int probit) {
-  vector[rows(eta)] distance = abs(eta);
-  vector[rows(eta)] reach = half;
+vector link_within(int n, vector eta, vector half, int probit) {
+  vector[n] distance = abs(eta);
+  vector[n] reach = half;
   return link_chance(reach - distance, probit) - link_chance(-reach - distance, probit);
 }

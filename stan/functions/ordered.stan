@@ -21,6 +21,6 @@ real ordered_log_lik(matrix side, matrix x, matrix slope, vector intercept, matr
   matrix[rows(cutpoint), n_cuts - 1] half = 0.5 * (cutpoint[ : , 2 : n_cuts] - below);
   real ends = binary_log_lik(side, predictor(x, slope, intercept + 0.5 * (top + bottom), row, item)
                                    - signed_by_item(side, 0.5 * (top - bottom), item), probit);
-  return ends + sum(log(link_within(listed_predictor(x, slope, intercept, inner_row, inner_item)
+  return ends + sum(log(link_within(size(inner_cut), listed_predictor(x, slope, intercept, inner_row, inner_item)
                                     - to_vector(below + half)[inner_cut], to_vector(half)[inner_cut], probit)));
 }
