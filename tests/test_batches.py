@@ -47,7 +47,7 @@ def test_fits_match_single_fits_and_go_on_after_a_failure(votes):
     assert fits["logit"].posterior.equals(quick_fit(votes, "binary", seed=int(fits["logit"].attrs["seed"])).posterior)
 
 
-def test_twenty_fits_on_dask_match_local_ones_though_a_worker_is_killed_in_each(binary_fit):
+def test_twenty_fits_on_dask_match_local_ones_though_a_worker_is_killed_in_each(binary_fit, tmp_path):
     jobs = {k: (chamber(seed=k)[0], "binary") for k in range(20)}
     killed = kill_a_worker_mid_fit(lambda: [worker.pid for worker in descendants(os.getpid(), "python")])
     local = ip.fit_many(jobs, cores=2, **SHORT)
@@ -55,10 +55,11 @@ def test_twenty_fits_on_dask_match_local_ones_though_a_worker_is_killed_in_each(
     with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
         workers = list(client.run(os.getpid).values())
         killed = kill_a_worker_mid_fit(lambda: workers)
-        remote = ip.fit_many(jobs, executor=client, **SHORT)
+        remote = ip.fit_many(jobs, executor=client, folder=tmp_path, **SHORT)
+        assert all(remote[name].posterior.identical(local[name].posterior) for name in jobs)
     assert killed
     assert list(remote) == list(local) == list(jobs)
-    assert all(remote[name].identical(local[name]) for name in jobs)
+    assert len(list(tmp_path.iterdir())) == 20
 
 
 def test_a_rerun_fits_only_what_is_missing_damaged_or_changed(votes, threads, tmp_path):

@@ -1,6 +1,8 @@
 """Fits on disk, as netCDF."""
 
 import os
+import sys
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +19,10 @@ def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
     target = Path(path).expanduser().resolve()
     try:
         # HDF5 does not recover from a failed write, so it writes to memory and Python to the disk.
-        content = fit.to_netcdf(engine="h5netcdf")
+        # With a Dask client open, xarray would ask the cluster for a lock on that memory, and fail.
+        dask = sys.modules.get("dask")
+        with dask.config.set(scheduler="synchronous") if dask else nullcontext():
+            content = fit.to_netcdf(engine="h5netcdf")
         with TemporaryDirectory(prefix=".idealpy-", dir=target.parent) as scratch:
             partial = Path(scratch) / "fit.nc"
             with partial.open("wb") as file:
