@@ -52,11 +52,8 @@ def fits(data, model, method, via, peers):
 
 def written(votes, file):
     """Save votes as a long table, and say how to read it."""
-    frame = votes.to_frame()
-    frame.to_csv(file, index=False)
-    reading = {column: column for column in ("person", "item", "vote", "party") if column in frame}
-    if not votes.parts.parties:
-        reading.pop("party", None)
+    votes.to_frame().to_csv(file, index=False)
+    reading = {column: column for column in ("person", "item", "vote", *(["party"] if votes.parts.parties else []))}
     return {"file": str(file), "reading": reading | ({"levels": votes.levels} if votes.is_ratings else {})}
 
 
@@ -69,7 +66,7 @@ def measure(job, peer_names):
     folder = Path(job["file"]).parent
     seconds, fit = json.loads((folder / "seconds.json").read_text()), ip.load(folder / "fit.nc")
     total, size = seconds["fit"], fit["posterior"].nbytes
-    speed = f", ESS {score(fit):.0f}, {score(fit) / total:.3g} ESS/s" if job["method"] == "nuts" else ""
+    speed = f", ESS {(ess := score(fit)):.0f}, {ess / total:.3g} ESS/s" if job["method"] == "nuts" else ""
     draws = fit["posterior"].sizes["chain"] * fit["posterior"].sizes["draw"]
     print(
         f"    fit {total:.1f} s, {draws} draws{speed}{'' if fit.attrs['converged'] else ', NOT converged'}; "

@@ -85,17 +85,14 @@ def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> N
     sampler = toolchain.cmdstan / "src/cmdstan/main.o" if toolchain.known else target.parent / "sampler.o"
     run({f"Translating {program}.stan": translation(program, toolchain, code)})
     jobs = {f"Compiling {program}.stan": [*compiler, *flags, str(code), "-o", str(model)]}
-    if sampler.exists():
-        run(jobs)
-    else:
+    if not sampler.exists():
         with _workshop(sampler) as room:
-            fresh = room / sampler.name
             if not sampler.exists():  # another process may have made it while we waited
-                main = "src/cmdstan/main.cpp"
-                jobs["Compiling CmdStan"] = [*compiler, *flags, *SAMPLER_FLAGS, main, "-o", str(fresh)]
-            run(jobs)
-            if fresh.exists():
+                fresh, main = room / sampler.name, "src/cmdstan/main.cpp"
+                run(jobs | {"Compiling CmdStan": [*compiler, *flags, *SAMPLER_FLAGS, main, "-o", str(fresh)]})
                 fresh.replace(sampler)
+    if not model.exists():
+        run(jobs)
     # The model comes first, so that its better optimised copy of any shared function is the one kept.
     linked = scratch / program
     run({f"Linking {program}.stan": [*linker, *flags, str(model), str(sampler), *libraries, *tbb, "-o", str(linked)]})

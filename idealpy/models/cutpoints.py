@@ -1,6 +1,7 @@
 """Ordered responses, for the ordinal model and the hurdle's ordinal outcome."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -101,12 +102,13 @@ class Cutpoints:
             sums[:, k] = np.bincount(owner, column, len(sums))
         return sums
 
+    @cached_property
     def _inner_counts(self) -> np.ndarray:
         return self._by_set(self.design.outcome[self.design.voted, None] == np.arange(1, self.n_gaps + 1))
 
     def _pseudo_count(self) -> float:
         """What a count of zero stands for. Where hardly any set has an inner response, a zero says next to nothing."""
-        counts = self._inner_counts()
+        counts = self._inner_counts
         return min(0.4, (counts.sum() + 1) / max(1, counts.size))
 
     def _marginal_log_gaps(self) -> np.ndarray:
@@ -114,7 +116,7 @@ class Cutpoints:
         return np.log(np.diff(link_estimate(counts.cumsum()[:-1], counts.sum(), self.design.model.link)[0]))
 
     def _log_gaps(self, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        precision = self._inner_counts() / 2 + self._pseudo_count()
+        precision = self._inner_counts / 2 + self._pseudo_count()
         return np.broadcast_to(guess, precision.shape), precision
 
     def _refine(self, log_gap: np.ndarray, rough: RoughFit) -> tuple[np.ndarray, np.ndarray]:
@@ -123,7 +125,7 @@ class Cutpoints:
         cut = np.exp(log_gap) @ self._gaps_to_cutpoints()
         point = rough.point() | {"cutpoint": cut[None] if self.per_item else cut}
         expected = self._by_set(np.exp(self.log_probabilities(point, cast)[0, :, 1:-1]))
-        ratio = (self._inner_counts() + self._pseudo_count()) / (expected + 1e-6)
+        ratio = (self._inner_counts + self._pseudo_count()) / (expected + 1e-6)
         return self._log_gaps((log_gap + np.log(ratio).clip(-2, 1.5)).clip(-8, 3))
 
     def _pool(self, estimate: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, float, float]:
