@@ -56,7 +56,7 @@ def test_twenty_fits_on_dask_match_local_ones_though_a_worker_is_killed_in_each(
         workers = list(client.run(os.getpid).values())
         killed = kill_a_worker_mid_fit(lambda: workers)
         remote = ip.fit_many(jobs, executor=client, folder=tmp_path, **SHORT)
-        assert all(remote[name].posterior.identical(local[name].posterior) for name in jobs)
+        assert all(remote[name].identical(local[name]) for name in jobs)
     assert killed
     assert list(remote) == list(local) == list(jobs)
     assert len(list(tmp_path.iterdir())) == 20
@@ -116,3 +116,14 @@ def test_fewer_jobs_run_at_once_where_memory_is_short(votes, binary_fit, monkeyp
 def test_numpy_names_are_the_names_that_they_equal(votes):
     plain, numpy = (Job((114, kind(1)), votes, "binary", 5, {}) for kind in (int, np.int64))
     assert (plain.seed, plain.file_name()) == (numpy.seed, numpy.file_name())
+
+
+def test_a_job_that_breaks_while_its_size_is_judged_stops_no_other(votes, binary_fit):
+    class Broken(ip.Binary):
+        def bind(self, data, posterior=None):
+            raise ZeroDivisionError
+
+    with pytest.warns(UserWarning, match="1 jobs failed"):
+        fits = ip.fit_many({"bad": (votes, Broken()), "good": (votes, "binary")}, cores=2, **SHORT)
+    assert list(fits) == ["good"]
+    assert isinstance(fits.errors["bad"], ZeroDivisionError)

@@ -97,7 +97,7 @@ def judge_approximation(
     runs = statistics["chain"].to_numpy()
     names, values = named_draws(problem, draws, problem.monitored, len(runs))
     # The variance between the runs' means, less what the number of draws alone would cause.
-    between = values.mean(axis=1).var(axis=0, ddof=1)
+    between = values.mean(axis=1).var(axis=0, ddof=1) if len(runs) > 1 else 0.0  # as after fit.sel(chain=[0])
     gap = np.sqrt((between / values.var(axis=1).mean(axis=0) - 1 / values.shape[1]).clip(0))
     table = pd.DataFrame({"disagreement": gap}, index=names)
     problems = [trouble] if trouble else []

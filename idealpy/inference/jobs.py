@@ -13,7 +13,7 @@ import xarray as xr
 from idealpy.data.elections import Elections
 from idealpy.data.votes import Votes
 from idealpy.engine.build import source
-from idealpy.errors import IdealpyError, ModelError
+from idealpy.errors import ModelError
 from idealpy.inference import memory
 from idealpy.inference.fitting import first_draws, fit
 from idealpy.inference.stored_data import to_groups
@@ -43,7 +43,7 @@ class Job:
         length = {name: value for name, value in self.options.items() if name in ("method", "chains", "draws")}
         try:
             return memory.needed(as_model(self.model).bind(self.data), first_draws(**length), 1)
-        except (IdealpyError, TypeError):
+        except Exception:  # it will say why when it runs, and must not stop the others
             return 1
 
     def file_name(self) -> str:
