@@ -104,6 +104,7 @@ def simulated_chamber(persons, items):
     """Like a Senate in its absences, with a few abstentions."""
     priors = {"difficulty": ip.Normal(0, 1), "log_gap_mean": ip.Normal(-3, 0.1), "log_gap_sd": ip.Normal(0.3, 0.05)}
     priors |= {"absence_discrimination": ip.Normal(0, 0.3), "absence_difficulty": ip.Normal(0, 1)}
+    priors |= {"absence_intercept": ip.Normal(0, 0.05), "item_propensity_sd": ip.Normal(0.5, 0.05)}
     model = ip.Hurdle(abstain="middle", priors=priors | {"propensity_sd": ip.Normal(1, 0.05)})
     return ip.simulate(model, persons=persons, items=items, nonresponse=0.04, seed=1).data
 

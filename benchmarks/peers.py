@@ -79,6 +79,7 @@ def numpyro(design, warmup=500, draws=500):
         "outcome": outcome_matrix(design),
         "categories": design.n_categories,
         "probit": model.link == "probit",
+        "pulled": "line_pull" in design.variables,
         "situation": np.zeros((2, design.n_persons, design.n_items), dtype=int),
     }
     for side, line in enumerate((NAY_LINE, YEA_LINE)):

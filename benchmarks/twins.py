@@ -85,9 +85,14 @@ def ratings(data):
 def hurdle(data):
     x, eta = sides(data)
     (yeas_and_nays if data["categories"] == 2 else three_levels)(eta, data)
-    away = x * normal("absence_discrimination", data, eta.shape[1]) - normal("absence_difficulty", data, eta.shape[1])
-    side = np.where(data["outcome"] == data["categories"], 1.0, -1.0)
-    observe("absences", log_cdf(side * (away + effects("propensity", data, *x.shape)), data), data["outcome"] >= 0)
+    slope = effects("absence_discrimination", data, eta.shape[1])
+    difficulty = sample(
+        "absence_difficulty", dist.Normal(normal("absence_difficulty_mean", data), 2).expand(slope.shape)
+    )
+    hazard = jnp.exp(normal("absence_intercept", data) + habits(data, eta.shape))
+    present, (_, silent) = log_cdf(difficulty - x * slope, data) - hazard, cast_and_silent(data)
+    observe("present", present, (data["outcome"] >= 0) & (data["outcome"] < data["categories"]))
+    observe("absent", jnp.log(-jnp.expm1(present[silent])))
 
 
 def alienation(data):
@@ -116,6 +121,8 @@ def indifference(data):
 def competing_principals(data):
     """`situation` has a matrix for a choice of nay and one for yea, each holding a position in `turnout`."""
     _, eta = sides(data)
+    if data["pulled"]:
+        eta += normal("line_pull", data) * ((data["situation"][1] == 1) * 1.0 - (data["situation"][0] == 1))
     against, free, withhold = normal("turnout", data, 3)
     turnout = jnp.array([against, against + normal("agreement", data), free, withhold])
     away, (if_nay, if_yea) = habits(data, eta.shape), data["situation"]

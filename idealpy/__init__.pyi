@@ -1,4 +1,5 @@
 from . import plot as plot
+from .analysis.absences import absence_reasons as absence_reasons
 from .analysis.checks import classification as classification
 from .analysis.checks import predictive_checks as predictive_checks
 from .analysis.coefficients import coefficients as coefficients
@@ -44,6 +45,7 @@ from .errors import EngineError as EngineError
 from .errors import IdealpyError as IdealpyError
 from .errors import IdentificationError as IdentificationError
 from .errors import ModelError as ModelError
+from .errors import OutdatedFitWarning as OutdatedFitWarning
 from .errors import StorageError as StorageError
 from .inference.batches import fit_many as fit_many
 from .inference.diagnostics import diagnose as diagnose

@@ -75,7 +75,8 @@ def _fit(options: argparse.Namespace) -> int:
     ip.export(ip.item_parameters(fit), options.out / "items.csv")
     ip.plot.ideal_points(fit)
     plt.savefig(options.out / "ideal_points.png", dpi=150)
-    for end, rows in (("Lowest", table.nsmallest(3, "estimate")), ("Highest", table.nlargest(3, "estimate"))):
+    ranked = table.dropna(subset="rank_median")
+    for end, rows in (("Lowest", ranked.nsmallest(3, "estimate")), ("Highest", ranked.nlargest(3, "estimate"))):
         print(f"{end}: " + "; ".join(f"{row.person} {row.estimate:+.2f}" for row in rows.itertuples()))
     print(f"Wrote fit.nc, ideal_points.csv, items.csv and ideal_points.png in {options.out}.")
     return 0 if verdict.ok else NOT_CONVERGED

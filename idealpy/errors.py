@@ -39,6 +39,10 @@ class ConvergenceWarning(UserWarning):
     """The draws are not yet good enough to publish."""
 
 
+class OutdatedFitWarning(UserWarning):
+    """A stored fit was made under a default that has since been found to mislead."""
+
+
 def listing(values: Iterable[object], limit: int = 6) -> str:
     """The first few values, and how many more there are."""
     names = [str(value) for value in values]

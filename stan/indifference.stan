@@ -23,6 +23,7 @@ functions {
 }
 data {
   #include sides/data.stan
+  #include attendance/cells.stan
   #include attendance/data.stan
   array[n_cast] int cast_item;
   vector[2] tolerance_prior;         // the ends of a uniform prior

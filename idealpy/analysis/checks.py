@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from idealpy.analysis.summaries import summarise, thinned, vote_draws
+from idealpy.analysis.summaries import summarise, vote_draws
 from idealpy.data.cells import item_tally
 from idealpy.errors import check_count, check_option
+from idealpy.models.base import thinned
 from idealpy.models.design import Design
 
 

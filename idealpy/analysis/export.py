@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from idealpy.analysis.notes import notes_of
 from idealpy.data.votes import Votes
 from idealpy.errors import check_option
 
@@ -15,11 +16,13 @@ def export(table: pd.DataFrame | Votes, path: str | PathLike[str], *, digits: in
     """Write a table, or votes in long form, as the ending says: .csv, .md or .tex. `digits` rounds the last two.
 
     In a CSV, text that a spreadsheet would take for a formula gets a leading apostrophe.
+    A table's notes go beneath it, or in a CSV in a last column.
     """
     table, path = table.to_frame() if isinstance(table, Votes) else table, Path(path).expanduser()
     check_option("The file's ending", path.suffix.lower(), (".csv", ".md", ".tex"))
     if path.suffix.lower() == ".csv":
-        _flat(table).map(_defused).rename(columns=_defused).to_csv(path, index=False, encoding="utf-8-sig")
+        flat = _flat(table).assign(table_note=" ".join(notes_of(table))) if notes_of(table) else _flat(table)
+        flat.map(_defused).rename(columns=_defused).to_csv(path, index=False, encoding="utf-8-sig")
     else:
         render = to_markdown if path.suffix.lower() == ".md" else to_latex
         path.write_text(render(table, digits=digits) + "\n", encoding="utf-8")
@@ -32,9 +35,10 @@ def to_markdown(table: pd.DataFrame, *, digits: int = 2) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", cell)
 
     rows = text.map(escaped).to_numpy().tolist()
-    return tabulate(
+    markdown = tabulate(
         rows, [*map(escaped, text.columns)], "pipe", disable_numparse=True, colalign=alignment if rows else None
     )
+    return "\n\n".join([markdown, *(f"Note: {escaped(note)}" for note in notes_of(table))])
 
 
 def to_latex(table: pd.DataFrame, *, digits: int = 2) -> str:
@@ -45,7 +49,13 @@ def to_latex(table: pd.DataFrame, *, digits: int = 2) -> str:
         rows, list(text.columns), "latex_booktabs", disable_numparse=True, colalign=alignment if rows else None
     )
     # At the start of a row, LaTeX would read either as an option of the line break before it.
-    return re.sub(r"^( *)([\[*])", r"\1{\2}", latex, flags=re.MULTILINE)
+    latex = re.sub(r"^( *)([\[*])", r"\1{\2}", latex, flags=re.MULTILINE)
+    return "\n".join([latex, *(rf"\par{{\footnotesize Note: {_latex_text(note)}\par}}" for note in notes_of(table))])
+
+
+def _latex_text(text: str) -> str:
+    """Text escaped as a cell is."""
+    return tabulate([[text]], tablefmt="latex", disable_numparse=True).splitlines()[2].removesuffix(r"\\").strip()
 
 
 def _flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:

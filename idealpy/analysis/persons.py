@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from idealpy.analysis.summaries import interval, summarise, thinned, vote_draws, with_details
+from idealpy.analysis.notes import over_time
+from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
 from idealpy.data.codes import ABSENT
 from idealpy.errors import check_count, check_option
-from idealpy.models.base import Draws
+from idealpy.models.base import Draws, thinned
 from idealpy.models.design import Design
 
 
@@ -17,9 +18,11 @@ def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """A row for each person (and period, and dimension): the mean, sd and equal-tailed interval, ranks and counts.
 
     Rank 1 is the lowest ideal point among those serving. `n_votes` counts yeas and nays, or ratings, on the items kept.
-    `gap` flags a period, within someone's span, in which they have no record; it has no rank.
+    `gap` flags a period, within someone's span, in which they have no record; it has no rank. Nor has someone with no
+    vote on a divided item, who is placed by the prior and their absences alone.
     """
-    return _person_table(*vote_draws(fit), prob)
+    design, draws = vote_draws(fit)
+    return over_time(_person_table(design, draws, prob), design)
 
 
 def _person_table(design: Design, draws: Draws, prob: float) -> pd.DataFrame:
@@ -29,7 +32,7 @@ def _person_table(design: Design, draws: Draws, prob: float) -> pd.DataFrame:
         ("rank_median", "rank_lower", "rank_upper"), interval(rank_draws(design, x), prob, "nearest"), strict=True
     ):
         column = pd.Series(ranks.ravel().astype(int))
-        table[name] = column if side.served.all() else column.astype("Int64").where(column > 0)
+        table[name] = column if design.ranked.all() else column.astype("Int64").where(column > 0)
     for name, counted in (("n_votes", design.votes.is_vote()), ("n_absent", design.votes.cells.state == ABSENT)):
         table[name] = np.bincount(side.cell_row[counted], minlength=side.n_rows).repeat(side.dims)
     if side.periods is not None:
@@ -43,7 +46,7 @@ def ideal_point_draws(fit: xr.DataTree, n: int = 100) -> pd.DataFrame:
     design, draws = vote_draws(fit)
     x, labels = thinned(draws, n)["ideal_point"], row_labels(design)
     table = pd.DataFrame({"draw": np.arange(len(x))}).merge(labels, how="cross").assign(ideal_point=x.ravel())
-    return with_details(table, design.votes.persons)
+    return over_time(with_details(table, design.votes.persons), design)
 
 
 def row_labels(design: Design) -> pd.DataFrame:
@@ -58,13 +61,19 @@ def row_labels(design: Design) -> pd.DataFrame:
 
 
 def by_period(design: Design) -> list[np.ndarray]:
-    """The rows of those serving in each period. A static fit has one."""
+    """The rows of those who are ranked in each period. A static fit has one."""
     periods = design.side.periods
-    return [design.side.rows_at(period) for period in ([None] if periods is None else periods)]
+    groups = (ranked_rows(design, period) for period in ([None] if periods is None else periods))
+    return [rows for rows in groups if len(rows)]
+
+
+def ranked_rows(design: Design, period: Any) -> np.ndarray:
+    rows = design.side.rows_at(period)
+    return rows[design.ranked[rows]]
 
 
 def rank_draws(design: Design, x: np.ndarray) -> np.ndarray:
-    """Each ideal point's rank in each draw, among those serving at the time; 0 in a gap."""
+    """Each ideal point's rank in each draw, among those serving at the time; 0 in a gap, or with no votes."""
     ranks = np.zeros(x.shape, dtype=np.int32)
     for rows in by_period(design):
         np.put_along_axis(ranks, rows[x[:, rows].argsort(axis=1)], np.arange(1, len(rows) + 1)[:, None], axis=1)
@@ -77,6 +86,6 @@ def one_dimension(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
 
 
 def cross_section(fit: xr.DataTree, prob: float, dimension: int, period: Any) -> pd.DataFrame:
-    """The rows of `ideal_points` for one dimension, and for those serving in one period; by default, the last."""
+    """The rows of `ideal_points` for one dimension, and for those ranked in one period; by default, the last."""
     design, draws = vote_draws(fit)
-    return one_dimension(_person_table(design, draws, prob), dimension).iloc[design.side.rows_at(period)]
+    return one_dimension(_person_table(design, draws, prob), dimension).iloc[ranked_rows(design, period)]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.notes import over_time
 from idealpy.analysis.persons import by_period, row_labels
 from idealpy.analysis.summaries import summarise, vote_draws, with_details
 from idealpy.data.cells import main_party
@@ -17,13 +18,13 @@ from idealpy.models.design import Design
 
 
 def rank_probabilities(fit: xr.DataTree, *, dimension: int = 1) -> pd.DataFrame:
-    """Each person's chance of being the lowest, and the highest, of those serving in the period."""
+    """Each person's chance of being the lowest, and the highest, of those serving in the period who have voted."""
     design, x = positions(fit, dimension)
     counts = {"p_lowest": np.zeros(x.shape[1]), "p_highest": np.zeros(x.shape[1])}
     for rows in by_period(design):
         np.add.at(counts["p_lowest"], rows[x[:, rows].argmin(axis=1)], 1 / len(x))
         np.add.at(counts["p_highest"], rows[x[:, rows].argmax(axis=1)], 1 / len(x))
-    return with_details(_rows(design).assign(**counts)[design.side.served], design.votes.persons)
+    return with_details(_rows(design).assign(**counts)[design.ranked], design.votes.persons)
 
 
 def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension: int = 1, period: Any = None) -> float:
@@ -31,6 +32,9 @@ def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension:
     design, x = positions(fit, dimension)
     side = design.side
     pair = design.locate("person", [person, other])
+    for name, position in zip((person, other), pair, strict=True):
+        if not design.ranked[side.row_person == position].any():
+            raise ModelError(f"{name} cast no vote on a divided item, so has no place in the order.")
     for rows in reversed(by_period(design) if period is None else [side.rows_at(period)]):
         first, second = (rows[side.row_person[rows] == each] for each in pair)
         if len(first) and len(second):
@@ -41,8 +45,8 @@ def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension:
 def pivots(fit: xr.DataTree, quantile: float = 0.5, *, item: Any = None, dimension: int = 1) -> pd.DataFrame:
     """Each person's chance of being the pivot: the median by default, or the 60th of 100 for `quantile=0.6`.
 
-    Only those eligible on an item count. The chance is averaged over each period's items, unless `item` names one.
-    An even number of members has two medians, who share the chance.
+    Only those eligible on an item count, and nobody who never voted. The chance is averaged over each period's items,
+    unless `item` names one. An even number of members has two medians, who share the chance.
     """
     design, x = positions(fit, dimension)
     chance = pivot_chances(design, x, quantile, item)
@@ -58,25 +62,27 @@ def pivot_position(
     design, x = positions(fit, dimension)
     rows = np.column_stack(list(pivot_rows(design, x, quantile, item)))
     labels = _rows(design).iloc[rows[0]].drop(columns="person").reset_index(drop=True)
-    return labels.assign(quantile=quantile, **summarise(np.take_along_axis(x, rows, axis=1), prob))
+    table = labels.assign(quantile=quantile, **summarise(np.take_along_axis(x, rows, axis=1), prob))
+    return over_time(table, design)
 
 
 def party_medians(fit: xr.DataTree, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
-    """The median of each party's members, in each period."""
-    labels, draws = _party_medians(fit, dimension)
-    return labels.assign(**summarise(draws, prob))
+    """The median of each party's members who have voted, in each period."""
+    design, x = positions(fit, dimension)
+    labels, draws = _party_medians(design, x)
+    return over_time(labels.assign(**summarise(draws, prob)), design)
 
 
 def party_gap(fit: xr.DataTree, low: Any, high: Any, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The median of party `high` less that of party `low`, in each period in which both sit."""
-    labels, draws = _party_medians(fit, dimension)
+    design, x = positions(fit, dimension)
+    labels, draws = _party_medians(design, x)
     check_known("party", map(as_text, (low, high)), labels["party"].unique(), ModelError)
     first, second = (labels[labels["party"] == as_text(name)].reset_index() for name in (low, high))
     keys = ["period"] if "period" in labels else []
     pairs = first.merge(second, on=keys) if keys else first.merge(second, how="cross")
-    return pairs[keys].assign(
-        low=low, high=high, **summarise(draws[:, pairs["index_y"]] - draws[:, pairs["index_x"]], prob)
-    )
+    gap = draws[:, pairs["index_y"]] - draws[:, pairs["index_x"]]
+    return over_time(pairs[keys].assign(low=low, high=high, **summarise(gap, prob)), design)
 
 
 def positions(fit: xr.DataTree, dimension: int) -> tuple[Design, np.ndarray]:
@@ -99,7 +105,11 @@ def pivot_rows(design: Design, x: np.ndarray, quantile: float, item: Any = None)
         raise ModelError(f"quantile is a share of the members, above 0 and at most 1, not {quantile!r}.")
     side, draw = design.side, np.arange(len(x))
     cell_item, cell_period = design.votes.cells.item, side.row_period[side.cell_row]
-    wanted = np.ones(len(cell_item), bool) if item is None else cell_item == design.locate("item", [item])
+    wanted = design.ranked[side.cell_row]
+    if item is not None:
+        wanted &= cell_item == design.locate("item", [item])
+    if not wanted.any():
+        raise ModelError(f"Nobody who was eligible on {item} ever voted, so it has no pivot.")
     for period in np.unique(cell_period[wanted]):
         cells = wanted & (cell_period == period)
         rows, column = np.unique(side.cell_row[cells], return_inverse=True)
@@ -118,8 +128,7 @@ def _rows(design: Design) -> pd.DataFrame:
     )
 
 
-def _party_medians(fit: xr.DataTree, dimension: int) -> tuple[pd.DataFrame, np.ndarray]:
-    design, x = positions(fit, dimension)
+def _party_medians(design: Design, x: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
     parties, side = design.votes.parts.parties, design.side
     if not parties:
         raise ModelError("These data have no parties. Read them with party=, or add them with with_persons.")

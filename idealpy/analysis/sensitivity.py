@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.notes import with_notes
 from idealpy.analysis.persons import rank_draws, row_labels
 from idealpy.analysis.ranks import pivot_chances
-from idealpy.analysis.summaries import summarise, thinned, vote_draws, with_details
+from idealpy.analysis.summaries import summarise, vote_draws, with_details
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.scale import matching, standard_scale
+from idealpy.models.base import thinned
 from idealpy.models.design import Design
 from idealpy.models.vote_model import VoteModel
 
@@ -64,7 +67,7 @@ def sensitivity(
             "shift_lower": shift["lower"],
             "shift_upper": shift["upper"],
             "shift_in_sds": moved / base_x.std(axis=0).ravel(),
-            "rank_shift": (rank - base_rank).ravel(),
+            "rank_shift": _rank_shift(rank.ravel(), base_rank.ravel()),
             "p_median_baseline": base_median.ravel(),
             "p_median": median.ravel(),
         }
@@ -74,8 +77,7 @@ def sensitivity(
     if notes:
         warnings.warn(" ".join([*notes, "Shifts may come from that, and not from non-response."]), stacklevel=2)
     table = with_details(pd.concat(tables, ignore_index=True), base.votes.persons)
-    table.attrs["notes"] = [*notes, HOW_INTERVALS_COMBINE]
-    return table
+    return with_notes(table, [*notes, HOW_INTERVALS_COMBINE])
 
 
 def with_truth(fit: xr.DataTree, truth: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -104,6 +106,12 @@ def _ranks_and_medians(design: Design, x: np.ndarray) -> tuple[np.ndarray, np.nd
     """For each row and dimension, the rank of its mean and its chance of being the median."""
     chance = np.column_stack([pivot_chances(design, x[..., d], 0.5) for d in range(x.shape[2])])
     return rank_draws(design, x.mean(axis=0, keepdims=True))[0], chance
+
+
+def _rank_shift(rank: np.ndarray, base_rank: np.ndarray) -> Any:
+    """Missing for those who are not ranked."""
+    ranked = (rank > 0) & (base_rank > 0)
+    return rank - base_rank if ranked.all() else pd.Series(rank - base_rank, dtype="Int64").where(ranked).array
 
 
 def _other_differences(one: Design, other: Design) -> list[str]:

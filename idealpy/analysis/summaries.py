@@ -34,12 +34,6 @@ def panel_draws(fit: xr.DataTree) -> tuple[Panel, Draws]:
     return problem, draws
 
 
-def thinned(draws: Draws, count: int) -> Draws:
-    """At most `count` draws, evenly spaced."""
-    total = len(next(iter(draws.values())))
-    return {name: values[np.linspace(0, total - 1, min(count, total)).astype(int)] for name, values in draws.items()}
-
-
 def interval(draws: np.ndarray, prob: float, method: str = "linear") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The median and the ends of the equal-tailed interval, over the first axis."""
     if not 0 < prob < 1:

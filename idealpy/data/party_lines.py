@@ -1,6 +1,7 @@
 """The instruction that a person's party gave on an item. Each function returns one for every cell."""
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from idealpy.errors import DataError, check_known, listing
 
 UNRECORDED, FREE, NAY_LINE, YEA_LINE, WITHHOLD = range(5)
 LINES = {"free": FREE, "nay": NAY_LINE, "yea": YEA_LINE, "withhold": WITHHOLD}
+_CLEAR_LEAD = 2  # votes; one member's vote is not a line
 _WORDS = WORDS | {"free": "free, free vote, liberado, libre, frei, libero", "withhold": "withhold"}
 _INDEPENDENT = (
     "I, Ind, Indep, Independent, Independents, Independente, Independiente, Indépendant, Indipendente, unaffiliated, "
@@ -49,28 +51,55 @@ def from_table(parts: Parts, frame: pd.DataFrame, codes: Codes | None) -> np.nda
 
 def from_leaders(parts: Parts, leaders: Mapping[Any, Any]) -> np.ndarray:
     """From the vote of each party's leader, or of the first in a list of leaders who cast one."""
-    cells, table = parts.cells, _all_free(parts)
-    setter = np.full(table.shape, -1)
+    cells = parts.cells
+    line = np.full(len(cells), FREE, dtype=np.int8)
     for party, names in zip(_party_positions(parts, list(leaders)), leaders.values(), strict=True):
         names = list(names) if pd.api.types.is_list_like(names) else [names]
-        for leader in locate_all(parts.persons, parts.person_ids, names)[::-1]:
-            for state, line in ((YEA, YEA_LINE), (NAY, NAY_LINE)):
-                items = cells.item[(cells.person == leader) & (cells.state == state)]
-                table[party, items], setter[party, items] = line, leader
-    # A leader cannot disagree with the line that they set, so their own vote says nothing of agreement.
-    own = setter[cells.party, cells.item] == cells.person
-    return np.where(own, np.int8(FREE), table[cells.party, cells.item])
+        in_party, by_item = cells.party == party, np.full(len(parts.items), FREE, dtype=np.int8)
+        followers = in_party.copy()
+        for leader in dict.fromkeys(locate_all(parts.persons, parts.person_ids, names)):
+            # A leader is under the line of those listed before them alone, whether they vote or not.
+            own = cells.person == leader
+            line[own & in_party] = by_item[cells.item[own & in_party]]
+            followers &= ~own
+            sets_line = own & np.isin(cells.state, (YEA, NAY)) & (by_item[cells.item] == FREE)
+            by_item[cells.item[sets_line]] = np.where(cells.state[sets_line] == YEA, YEA_LINE, NAY_LINE)
+        line[followers] = by_item[cells.item[followers]]
+    return line
 
 
 def from_majorities(parts: Parts) -> np.ndarray:
-    """The side that more than half of a party's sitting members took. One person alone has no line."""
-    cells, table = parts.cells, _all_free(parts)
-    place = cells.party.astype(np.int64) % len(table) * table.shape[1] + cells.item
-    sitting = np.bincount(place, minlength=table.size)
-    for state, line in ((YEA, YEA_LINE), (NAY, NAY_LINE)):
-        np.putmask(table, (np.bincount(place, cells.state == state, table.size) > sitting / 2) & (sitting > 1), line)
-    table[[-1, *(parts.parties.index(name) for name in independents(parts.parties))]] = FREE
-    return table.flat[place]
+    """On each item a party's members are called in turn. Each one's line is the side that clearly leads so far.
+
+    Counting a person's own vote would make those who turn out seem loyal. Counting all the others would use each pair
+    of votes twice, once for each member's line, and give intervals that are too narrow.
+    """
+    cells = parts.cells
+    order = np.argsort(_turns(parts), kind="stable")
+    side = pd.Series(((cells.state == YEA).astype(int) - (cells.state == NAY))[order])
+    lead = np.empty(len(cells), dtype=int)
+    lead[order] = side.groupby(party_and_item(parts)[order]).cumsum() - side
+    return lines_where(parts, yea=lead >= _CLEAR_LEAD, nay=lead <= -_CLEAR_LEAD)
+
+
+def _turns(parts: Parts) -> np.ndarray:
+    """Numbers that shuffle the persons anew on each item. They depend on the labels alone, and stored fits on them."""
+    person, item = (
+        np.array([int.from_bytes(sha256(label.encode()).digest()[:8]) | 1 for label in table.index], dtype=np.uint64)
+        for table in (parts.persons, parts.items)
+    )
+    return person[parts.cells.person] * item[parts.cells.item]  # modulo 2**64
+
+
+def party_and_item(parts: Parts) -> np.ndarray:
+    """For each cell, a number that it shares with its party's other cells on its item."""
+    return (parts.cells.party.astype(np.int64) + 1) * len(parts.items) + parts.cells.item
+
+
+def lines_where(parts: Parts, *, yea: np.ndarray, nay: np.ndarray) -> np.ndarray:
+    """Each cell's line, from two masks. Those with no party, and independents, have none."""
+    unwhipped = np.isin(parts.cells.party, [-1, *map(parts.parties.index, independents(parts.parties))])
+    return np.select([unwhipped, yea, nay], [FREE, YEA_LINE, NAY_LINE], FREE).astype(np.int8)
 
 
 def _all_free(parts: Parts) -> np.ndarray:

@@ -1,14 +1,12 @@
-"""What the pattern of votes shows before any model: who shares a scale, and its main directions."""
+"""What the pattern of votes shows before any model: its main directions."""
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import svds
 
 from idealpy.data.cells import Cells
 from idealpy.data.votes import Votes
-from idealpy.errors import DataError, listing
 
 CLEAR_SIDE = 0.3  # a party this many sds from the centre can serve as a pole
 
@@ -18,33 +16,6 @@ def divided_items(cells: Cells, n_items: int) -> np.ndarray:
     one_response = np.zeros(n_items, dtype=cells.state.dtype)
     one_response[cells.item] = cells.state
     return np.bincount(cells.item[cells.state != one_response[cells.item]], minlength=n_items) > 0
-
-
-def require_common_scale(votes: Votes, cells: Cells) -> None:
-    """Refuse data in which some groups of persons have no item in common, among the given cells."""
-    n_persons, n_items = votes.shape
-    size = n_persons + n_items
-    links = scipy.sparse.coo_array((np.ones(len(cells), bool), (cells.person, cells.item + n_persons)), (size, size))
-    voters = np.flatnonzero(np.bincount(cells.person, minlength=n_persons))
-    group = connected_components(links, directed=False)[1][voters]
-    if len(np.unique(group)) <= 1:
-        return
-    persons = votes.persons.iloc[voters]
-    members = sorted(persons.groupby(group).groups.values(), key=len, reverse=True)
-    shown = "".join(f"\n  {len(names):,} persons: {listing(names, 3)}" for names in members[:5])
-    raise DataError(
-        f"These data have no common scale. They hold {len(members)} groups that share no divided vote:{shown}\n"
-        f"Fit one group at a time, for example with {_how_to_select(persons, members[0])}."
-    )
-
-
-def _how_to_select(persons: pd.DataFrame, group: pd.Index) -> str:
-    inside = persons.index.isin(group)
-    for column in persons:
-        value = persons[column][inside].iloc[0]
-        if isinstance(value, str) and ((persons[column] == value) == inside).all():
-            return f"votes.select(persons=votes.persons[{column!r}] == {value!r})"
-    return f"votes.select(persons=[{listing(map(repr, group[:2]))}, ...])"
 
 
 def principal_scores(votes: Votes, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -28,7 +28,7 @@ def approximate(
             runner.progress.say(f"Approximating by {method}.")
             found = getattr(approximations, method)(runner, starts, problem.stan_variables, draws)
         statistics = {"lp": found.draws.pop("lp")}
-        values = standardised(problem, as_posterior(problem, found.draws, runner.rng))
+        values = standardised(problem, as_posterior(problem, inputs, found.draws, runner.rng))
         found.draws.clear()
         table = xr.Dataset({"lp": (("chain", "draw"), statistics["lp"])})
         verdict = judge_approximation(problem, values, table, method, found.trouble)

@@ -1,7 +1,7 @@
 """Whether a fit's draws can be trusted, in plain words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import xarray as xr
 
 from idealpy.errors import ModelError, listing
 from idealpy.inference.mixing import rhat_and_ess
-from idealpy.inference.record import unpack
+from idealpy.inference.record import outdated, unpack
 from idealpy.inference.scale import standardised
 from idealpy.models.base import Draws, Problem
 
@@ -23,12 +23,16 @@ _FEWEST_FOR_MODES = 50  # draws a chain; with fewer, slow mixing looks the same
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`problems` says what is wrong and what to do. `table` has the measures for each parameter judged."""
+    """`problems` says what is wrong and what to do. `table` has the measures for each parameter judged.
+
+    `outdated` says how an earlier release's defaults may have misled a stored fit, converged or not.
+    """
 
     problems: tuple[str, ...]
     summary: str
     table: pd.DataFrame
     modes: tuple[tuple[int, ...], ...] = ()
+    outdated: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -39,6 +43,7 @@ class Diagnosis:
             [
                 f"{'Converged' if self.ok else 'NOT converged'}: {self.summary}",
                 *(f"- {p}" for p in self.problems),
+                *(f"Outdated, so fit it again. {fault}" for fault in self.outdated),
             ]
         )
 
@@ -49,8 +54,10 @@ def diagnose(fit: xr.DataTree) -> Diagnosis:
     draws = standardised(problem, draws)  # an anchored person is a constant
     statistics = fit["sample_stats"].to_dataset()
     if fit.attrs["method"] == "nuts":
-        return judge(problem, draws, statistics)
-    return judge_approximation(problem, draws, statistics, fit.attrs["method"], fit.attrs["trouble"])
+        verdict = judge(problem, draws, statistics)
+    else:
+        verdict = judge_approximation(problem, draws, statistics, fit.attrs["method"], fit.attrs["trouble"])
+    return replace(verdict, outdated=outdated(fit))
 
 
 def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:

@@ -16,7 +16,7 @@ from idealpy.inference import identification, memory
 from idealpy.inference.approximating import DRAWS, approximate
 from idealpy.inference.record import assemble
 from idealpy.inference.rules import Rules, checked_rules
-from idealpy.inference.sampling import FIRST_DRAWS, sample
+from idealpy.inference.sampling import FIRST_DRAWS, Result, sample
 from idealpy.models.base import Model, Problem
 from idealpy.models.catalogue import as_model
 from idealpy.models.design import Design
@@ -98,7 +98,8 @@ def fit(
             error.fit = result
             error.add_note("The draws are kept in this error's .fit, for ip.identify with another rule.")
             raise
-    display.say(_report(problem, result, str(verdict).splitlines()[0]))
+    if progress:
+        display.say(_report(problem, result, found))
     return result
 
 
@@ -107,7 +108,7 @@ def first_draws(method: str = "nuts", chains: int = CHAINS, draws: int | None = 
     return chains * draws if draws else FIRST_DRAWS if method == "nuts" else DRAWS
 
 
-def _report(problem: Problem, result: xr.DataTree, verdict: str) -> str:
+def _report(problem: Problem, result: xr.DataTree, found: Result) -> str:
     lines = [f"Fitted the {problem.model.name} model (seed {result.attrs['seed']}).", *problem.notes]
     if problem.dropped:
         counts = Counter((kind, reason) for kind, _, reason in problem.dropped)
@@ -115,4 +116,4 @@ def _report(problem: Problem, result: xr.DataTree, verdict: str) -> str:
         lines.append(f"Dropped {shown}; ip.dropped(fit) lists them.")
     if "identification" in result.attrs:
         lines.append(f"Scale: {result.attrs['identification']}.")
-    return "\n".join([*lines, verdict])
+    return "\n".join([*lines, *problem.findings(found.draws), str(found.verdict).splitlines()[0]])

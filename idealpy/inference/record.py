@@ -11,12 +11,13 @@ import xarray as xr
 from idealpy.data.elections import Elections
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError
+from idealpy.inference import format_1
 from idealpy.inference.stored_data import from_groups, to_groups
 from idealpy.models.base import Draws, Model, Problem, to_json
 from idealpy.models.catalogue import from_json
 from idealpy.models.design import Design
 
-FORMAT = 1
+FORMAT = 2
 
 
 def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **attributes: Any) -> xr.DataTree:
@@ -49,7 +50,15 @@ def with_draws(fit: xr.DataTree, problem: Problem, draws: Draws, **attributes: A
 
 def model_of(fit: xr.DataTree) -> Model:
     """The model of a fit, with its defaults resolved."""
-    return from_json(_attribute(fit, "model"))
+    read = format_1.read_model if _attribute(fit, "idealpy_format") == 1 else from_json
+    return read(_attribute(fit, "model"))
+
+
+def outdated(fit: xr.DataTree) -> tuple[str, ...]:
+    """How the defaults under which a fit was made may have misled it."""
+    if _attribute(fit, "idealpy_format") > 1:
+        return ()
+    return tuple(format_1.faults(model_of(fit).bind(data_of(fit), fit["posterior"].to_dataset())))
 
 
 def data_of(fit: xr.DataTree) -> Votes | Elections:

@@ -39,7 +39,8 @@ def sample(
 ) -> Result:
     """With `draws=None`, go on until converged."""
     progress = runner.progress
-    sampler = Nuts(runner, [inputs.jittered(runner.rng) for _ in range(chains)], problem.stan_variables)
+    starts = [inputs.jittered(runner.rng) for _ in range(chains)]
+    sampler = Nuts(runner, starts, problem.stan_variables)
     warmup = warmup or WARMUP
     with progress.bar("Warming up", chains * warmup):
         sampler.warm_up(warmup)
@@ -54,7 +55,7 @@ def sample(
             sampler.tighten()
             restarts += 1
             continue
-        kept = _extend(kept, as_posterior(problem, new, runner.rng), chains)
+        kept = _extend(kept, as_posterior(problem, inputs, new, runner.rng), chains)
         statistics = {name: np.hstack([statistics.get(name, v[:, :0]), v]) for name, v in new_statistics.items()}
         kept = standardised(problem, kept)
         table = xr.Dataset({name: (("chain", "draw"), values) for name, values in statistics.items()})
@@ -67,9 +68,9 @@ def sample(
         wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
 
 
-def as_posterior(problem: Problem, draws: Draws, rng: np.random.Generator) -> Draws:
+def as_posterior(problem: Problem, inputs: StanInputs, draws: Draws, rng: np.random.Generator) -> Draws:
     flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}
-    return problem.from_stan(problem.cross_modes(flat, rng), rng)
+    return problem.from_stan(problem.choose_modes(flat, inputs, rng), rng)
 
 
 def _extend(kept: Draws, new: Draws, chains: int) -> Draws:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
@@ -9,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import xarray as xr
 
-from idealpy.errors import StorageError
-from idealpy.inference.record import FORMAT, model_of
+from idealpy.errors import OutdatedFitWarning, StorageError
+from idealpy.inference.record import FORMAT, model_of, outdated
 
 
 def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
@@ -37,7 +38,7 @@ def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
 
 
 def load(path: str | PathLike[str]) -> xr.DataTree:
-    """Read a fit that `save` wrote."""
+    """Read a fit that `save` wrote, in this release or any earlier one. One that should be fitted again warns."""
     source = Path(path).expanduser()
     if not source.is_file():
         raise StorageError(f"There is no file {path}.")
@@ -51,4 +52,7 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
         raise StorageError(f"{path} is a netCDF file, but not a fit saved by idealpy.")
     if found > FORMAT:
         raise StorageError(f"{path} has format {found}, and this idealpy reads up to {FORMAT}. Upgrade idealpy.")
+    if faults := outdated(fit):
+        message = f"{path} was fitted under a default that misled. Fit it again. {' '.join(faults)}"
+        warnings.warn(message, OutdatedFitWarning, stacklevel=2)
     return fit

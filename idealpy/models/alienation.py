@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from idealpy.models import quadratics
+from idealpy.models.alienation_start import RoughTurnout
 from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.design import Design
-from idealpy.models.links import link_estimate, log_cdf
-from idealpy.models.nonresponse import NonResponseModel, draw_effects
+from idealpy.models.links import log_cdf
+from idealpy.models.nonresponse import NonResponseModel
 from idealpy.models.priors import Normal, PositiveNormal
+from idealpy.models.propensities import draw_effects
 from idealpy.models.rescaling import Rescaling
-
-_FEW_VOTES = 10  # with more, the votes alone settle which side someone is on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,7 @@ class Alienation(NonResponseModel):
     """
 
     name = "alienation"
+    stan_extras = ("mirror", "mirror_log_odds", "mirror_propensity")
     may_be_positive = ("alienation_intercept", "alienation_curvature")
 
     def default_priors(self) -> dict[str, Any]:
@@ -43,66 +45,36 @@ class Alienation(NonResponseModel):
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         design.add_vote_table(inputs)
-        rough, owner = design.add_sides(inputs, [design.vote_events()]), design.side.row_person
-        cast, eligible = (np.bincount(design.row, weights, len(owner)) for weights in (design.voted, None))
-        estimate, precision = link_estimate(np.bincount(owner, cast), np.bincount(owner, eligible), self.link)
-        typical_row = np.searchsorted(owner, np.arange(design.n_persons)) + np.bincount(owner) // 2
-        priors = self._term_priors(design)
-        mean, sd = np.array([prior.for_stan() for prior in priors]).T
-        # Regress each person's turnout on where they roughly stand.
-        terms, noise = self._terms(rough.x[typical_row]), 0.3
-        for _ in range(10):
-            weight = 1 / (1 / precision + noise**2 * self.propensity)
-            covariance = np.linalg.inv(terms.T * weight @ terms + np.diag(sd**-2))
-            centre = covariance @ (terms.T @ (weight * estimate) + mean / sd**2)
-            variance = 1 / (precision + noise**-2)
-            noise = np.sqrt(np.mean((variance * precision * (estimate - terms @ centre)) ** 2 + variance))
+        rough, priors = design.add_sides(inputs, [design.vote_events()]), self._term_priors(design)
+        cast, eligible = (np.bincount(design.row, weights, design.side.n_rows) for weights in (design.voted, None))
         inputs.data |= {
             "times_cast": cast,
             "times_silent": eligible - cast,
             "propensity": int(self.propensity),
             "n_terms": len(priors),
-            "alienation_prior_mean": mean,
-            "alienation_prior_sd": sd,
+            "alienation_prior_mean": [prior.mean for prior in priors],
+            "alienation_prior_sd": [prior.sd for prior in priors],
             "alienation_positive": [int(isinstance(prior, PositiveNormal)) for prior in priors],
-            "alienation_centre": centre,
-            "alienation_axes": np.linalg.cholesky(covariance),
-            "turnout_estimate": estimate,
-            "propensity_precision": precision,
-            "typical_row": typical_row + 1,
         }
-        inputs.add_raw("alienation", len(priors))
-        inputs.add_raw("propensity", design.n_persons * self.propensity)
-        inputs.start["propensity_sd"] = np.full(int(self.propensity), noise)
+        RoughTurnout(design, rough, priors, self.propensity).add_inputs(inputs)
 
-    def cross_modes(self, draws: Draws, design: Design, rng: np.random.Generator) -> Draws:
-        """Someone who hardly ever votes may be at either extreme, and a chain stays at the one it finds first.
-
-        A Gibbs step chooses between each such ideal point and its mirror image, which has the same turnout.
-        """
-        if self.dynamics:
+    def choose_modes(self, draws: Draws, inputs: StanInputs, design: Design, rng: np.random.Generator) -> Draws:
+        """Stan sums each two-sided person over their position and its mirror image. Draw one of the two."""
+        if "mirror_log_odds" not in draws:
             return draws
-        x, alienation, regression = draws["ideal_point"], draws["alienation"], design.side.regression
-        across = np.linalg.solve(self._curvature(alienation), alienation[:, 1 : 1 + self.dims, None])[..., 0]
-        for person in np.flatnonzero(np.bincount(design.person, design.voted) <= _FEW_VOTES):
-            cells = np.flatnonzero(design.voted & (design.person == person))
-            item, side = design.item[cells], 2 * design.outcome[cells] - 1
-            mean = regression.prior.mean + (
-                regression.columns[person] @ draws["coefficient"] if regression.width else 0
-            )
-            places = np.stack([x[:, person], across - x[:, person]])
-            eta = np.matvec(draws["discrimination"][:, item], places) - draws["difficulty"][:, item]
-            density = (
-                log_cdf(side * eta, self.link).sum(axis=2)
-                - (((places - mean) / regression.prior.sd) ** 2).sum(axis=2) / 2
-            )
-            x[:, person] = np.where(
-                (rng.logistic(size=len(x)) < density[1] - density[0])[:, None], places[1], places[0]
-            )
+        persons = inputs.data["two_sided"] - 1
+        across = rng.logistic(size=draws["mirror_log_odds"].shape) < draws["mirror_log_odds"]
+        x, owner = draws["ideal_point"], design.side.row_person
+        rows = np.flatnonzero(np.isin(owner, persons))
+        image = 2 * draws["mirror"][:, None] - x[:, rows]
+        x[:, rows] = np.where(across[:, np.searchsorted(persons, owner[rows]), None], image, x[:, rows])
+        if self.propensity:
+            propensity = draws["absence_propensity"]
+            propensity[:, persons] = np.where(across, draws["mirror_propensity"], propensity[:, persons])
         return draws
 
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
-        turnout = np.matvec(self._terms(draws["ideal_point"]), draws["alienation"])
+        turnout = np.matvec(quadratics.terms(draws["ideal_point"]), draws["alienation"])
         if self.propensity:
             turnout -= draws["absence_propensity"].take(design.side.row_person, 1)
         present, away = (log_cdf(side, self.link)[:, design.row[cells], None] for side in (turnout, -turnout))
@@ -110,10 +82,10 @@ class Alienation(NonResponseModel):
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
         old, dims = draws["alienation"], self.dims
-        (first, second), curvature = np.triu_indices(dims), self._curvature(old)
-        intercept = np.matvec(self._terms(change.shift[:, None]), old)
-        slope = np.matvec(change.inverse, old[:, 1 : 1 + dims] - 2 * np.matvec(curvature, change.shift))
-        curvature = change.inverse @ curvature @ change.inverse.mT
+        first, second = np.triu_indices(dims)
+        intercept = np.matvec(quadratics.terms(change.shift[:, None]), old)
+        slope = np.matvec(change.inverse, quadratics.slope(old, change.shift))
+        curvature = change.inverse @ quadratics.curvature(old, dims) @ change.inverse.mT
         return super().rescale(draws, change, design) | {
             "alienation": np.hstack([intercept, slope, curvature[:, first, second]])
         }
@@ -127,17 +99,6 @@ class Alienation(NonResponseModel):
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
         return draws | {"alienation": draws["alienation"] - amount * np.eye(1, draws["alienation"].shape[1])}
-
-    def _curvature(self, alienation: np.ndarray) -> np.ndarray:
-        first, second = np.triu_indices(self.dims)
-        matrix = np.zeros((len(alienation), self.dims, self.dims))
-        matrix[:, first, second] = matrix[:, second, first] = alienation[:, 1 + self.dims :]
-        return matrix
-
-    def _terms(self, x: np.ndarray) -> np.ndarray:
-        first, second = np.triu_indices(self.dims)
-        products = -np.where(first == second, 1, 2) * x[..., first] * x[..., second]
-        return np.concatenate([np.ones_like(x[..., :1]), x, products], axis=-1)
 
     def _term_priors(self, design: Design) -> list[Normal]:
         intercept, slope, square = (design.priors[f"alienation_{term}"] for term in ("intercept", "slope", "curvature"))

@@ -74,9 +74,13 @@ class Problem(ABC):
     @abstractmethod
     def stan_inputs(self) -> StanInputs: ...
 
-    def cross_modes(self, draws: Draws, rng: np.random.Generator) -> Draws:
-        """Stan's output after any moves that keep the posterior, but that a gradient could never make."""
+    def choose_modes(self, draws: Draws, inputs: StanInputs, rng: np.random.Generator) -> Draws:
+        """Stan's output with a mode drawn wherever its program sums over several."""
         return draws
+
+    def findings(self, draws: Draws) -> list[str]:
+        """What a user should be told of the result at once."""
+        return []
 
     @abstractmethod
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
@@ -131,13 +135,23 @@ class Model(ABC):
                 name in self.may_be_positive and isinstance(prior, PositiveNormal)
             ):
                 raise ModelError(f"The prior for {name} must be like ip.{defaults[name]!r}, not {prior!r}.")
+        self.refuse_priors(self.unused_priors())
         object.__setattr__(self, "priors", dict(self.priors) if self.priors else None)
 
     @abstractmethod
     def default_priors(self) -> dict[str, Any]: ...
 
+    @abstractmethod
+    def unused_priors(self) -> dict[str, str]:
+        """The keys of `priors` that would have no effect with these options, and why."""
+
+    def refuse_priors(self, unused: Mapping[str, str]) -> None:
+        for name in self.priors or {}:
+            if name in unused:
+                raise ModelError(f"The prior for {name} would have no effect: {unused[name]}. Leave it out.")
+
     def all_priors(self) -> dict[str, Any]:
-        """Every prior that applies, set or default."""
+        """Every prior, set or default."""
         return self.default_priors() | dict(self.priors or {})
 
     def prior_data(self) -> dict[str, list[float]]:
@@ -146,6 +160,12 @@ class Model(ABC):
     @abstractmethod
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Problem:
         """Check the data, resolve the defaults and drop what tells nothing; or rebuild a posterior's problem."""
+
+
+def thinned(draws: Draws, count: int) -> Draws:
+    """At most `count` draws, evenly spaced."""
+    total = len(next(iter(draws.values())))
+    return {name: values[np.linspace(0, total - 1, min(count, total)).astype(int)] for name, values in draws.items()}
 
 
 def labelled(draws: Draws, dims: Mapping[str, Sequence[str]], labels: Mapping[str, Any], chains: int) -> xr.Dataset:

@@ -43,7 +43,7 @@ def as_model(model: Model | str) -> Model:
     return model
 
 
-def from_json(text: str) -> Model:
+def from_json(text: str) -> Any:
     def decode(part: dict[str, Any]) -> Any:
         return _CLASSES[part.pop("class")](**part) if part.get("class") in _CLASSES else part
 

@@ -8,6 +8,7 @@ import xarray as xr
 from idealpy.data.elections import Elections
 from idealpy.errors import ModelError, check_option
 from idealpy.models.base import Model
+from idealpy.models.formulas import as_in_r
 from idealpy.models.panel import Panel
 from idealpy.models.priors import LKJ, Gamma, HalfT, Normal
 
@@ -36,6 +37,8 @@ class Compositional(Model):
         check_option("errors", self.errors, LAWS)
         check_option("effects", self.effects, LAWS)
         super().__post_init__()
+        for name in ("formula", "election_effects", "district_effects"):
+            object.__setattr__(self, name, as_in_r(getattr(self, name)))
 
     @classmethod
     def katz(cls, **options: Any) -> Self:
@@ -57,7 +60,17 @@ class Compositional(Model):
             "nu": Gamma(2, 0.1),
         }
 
+    def unused_priors(self) -> dict[str, str]:
+        levels = {"election": self.election_effects, "district": self.district_effects}
+        unused = {f"{name}_sd": f"{name}_effects is None" for name, terms in levels.items() if terms is None}
+        if self.errors == "normal" and (self.effects == "normal" or not any(levels.values())):
+            unused["nu"] = "nothing has a Student-t law"
+        return unused
+
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Panel:
         if not isinstance(data, Elections):
             raise ModelError(f"Compositional needs Elections, not {type(data).__name__}. Make them with ip.Elections.")
-        return Panel(self, data)
+        panel = Panel(self, data)
+        if posterior is None:
+            panel.require_as_meant()
+        return panel

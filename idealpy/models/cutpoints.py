@@ -15,6 +15,12 @@ KINDS = ("item", "shared")
 PRIORS = {"cutpoint_gap": Normal(0, 5), "log_gap_mean": Normal(0, 2), "log_gap_sd": Normal(0, 1)}
 
 
+def unused_priors(kind: str) -> dict[str, str]:
+    if kind == "shared":
+        return dict.fromkeys(("log_gap_mean", "log_gap_sd"), 'it needs cutpoints="item"')
+    return {"cutpoint_gap": 'it needs cutpoints="shared"'}
+
+
 @dataclass(frozen=True)
 class Cutpoints:
     """P(y > k) = F(eta - cutpoint[k]). With two categories this is the binary model."""

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.data import linkage
 from idealpy.data.cells import Cells
 from idealpy.data.codes import ABSENT
 from idealpy.data.ids import locate_all
-from idealpy.data.structure import divided_items, principal_scores, require_common_scale
+from idealpy.data.structure import divided_items, principal_scores
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError
 from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
@@ -58,23 +59,28 @@ class Design(Problem):
         outcome = model.outcomes(data)
         used = data.cells.take(outcome != IGNORED)
         cast = data.cells.take((outcome != IGNORED) & (outcome < len(model.categories(data))))
-        recorded = np.bincount(used.item, minlength=data.shape[1]) > 0
         divided = divided_items(cast, data.shape[1])
         if not divided.any():
             raise DataError("Nobody disagrees on any item, so there is no scale to estimate.")
+        stray = linkage.strays(data, cast.take(divided[cast.item]))
+        divided = divided_items(cast.take(~stray[cast.person]), data.shape[1])
+        recorded = np.bincount(used.item[~stray[used.person]], minlength=data.shape[1]) > 0
         items = recorded if model.keeps_unanimous() else divided
-        persons = np.bincount(used.person[items[used.item]], minlength=data.shape[0]) > 0
+        persons = ~stray & (np.bincount(used.person[items[used.item]], minlength=data.shape[0]) > 0)
         if persons.sum() < model.dims + 2:
             raise DataError(f"At least {model.dims + 2} persons must have votes; {persons.sum()} do.")
         if divided.sum() < model.dims:
             raise DataError(f"{model.dims} dimensions need at least as many divided items; there are {divided.sum()}.")
         if model.dynamics and isinstance(model.dynamics.scale, Mapping):
             locate_all(data.parts.persons, data.parts.person_ids, list(model.dynamics.scale))
-        require_common_scale(data, cast.take(divided[cast.item]))
         design = cls(model, data, persons, items)
+        design.require_firm_links()
+        design.side.regression.terms.require_as_meant(design.votes.persons)
+        design.item_regression("").terms.require_as_meant(design.votes.items)
         design.notes = notes
         design.dropped = [
-            *(("person", label, "no usable votes") for label in data.persons.index[~persons]),
+            *(("person", label, "no usable votes") for label in data.persons.index[~persons & ~stray]),
+            *(("person", label, "shares no item with the rest") for label in data.persons.index[stray]),
             *(("item", label, "no usable votes") for label in data.items.index[~recorded]),
             *(("item", label, "unanimous") for label in data.items.index[recorded & ~items]),
         ]
@@ -88,9 +94,28 @@ class Design(Problem):
         )
         return cls(model, data, *kept)
 
+    def require_firm_links(self) -> None:
+        cast = self.cells.take(self.voted)
+        linkage.require_firm_links(self.votes, cast.take(self._divided[cast.item]), self.model.dims)
+
+    @cached_property
+    def _divided(self) -> np.ndarray:
+        return divided_items(self.cells.take(self.voted), self.n_items)
+
+    @cached_property
+    def ranked(self) -> np.ndarray:
+        """The rows of those who are serving and have voted on a divided item. Absences alone earn nobody a rank."""
+        cells = self.votes.cells
+        votes = np.bincount(cells.person[self.votes.is_vote() & self._divided[cells.item]], minlength=self.n_persons)
+        return self.side.served & (votes > 0)[self.side.row_person]
+
     @cached_property
     def variables(self) -> dict[str, tuple[str, ...]]:
         return self.model.variables(self)
+
+    @property
+    def stan_variables(self) -> list[str]:
+        return [*self.variables, *self.model.stan_extras]
 
     @property
     def monitored(self) -> list[str]:
@@ -120,7 +145,7 @@ class Design(Problem):
         given, kept = (getattr(votes.parts, f"{kind}s") for votes in (self.data, self.votes))
         labels = given.index[locate_all(given, getattr(self.data.parts, f"{kind}_ids"), names)]
         for label in labels.difference(kept.index):
-            raise DataError(f"The fit drops {kind} {label!r}, as unanimous or with no usable votes.")
+            raise DataError(f"The fit drops {kind} {label!r}, for the reason that ip.dropped gives.")
         return kept.index.get_indexer(labels)
 
     def predictor(
@@ -206,8 +231,11 @@ class Design(Problem):
         self.model.add_inputs(inputs, self)
         return inputs
 
-    def cross_modes(self, draws: Draws, rng: np.random.Generator) -> Draws:
-        return self.model.cross_modes(draws, self, rng)
+    def choose_modes(self, draws: Draws, inputs: StanInputs, rng: np.random.Generator) -> Draws:
+        return self.model.choose_modes(draws, inputs, self, rng)
+
+    def findings(self, draws: Draws) -> list[str]:
+        return self.model.findings(draws, self)
 
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
         return self._on_users_scale(self.model.from_stan(draws, self))

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,17 @@ import pandas as pd
 from idealpy.errors import DataError, ModelError, listing, suggestion
 
 INTERCEPT = "Intercept"
+
+_QUOTED = r"(`[^`]*`|'[^']*'|\"[^\"]*\")"
+
+
+def as_in_r(formula: str | None) -> str | None:
+    """A formula with R's `^` and `factor()` in formulaic's words. Within `I()`, Python would read `^` as XOR."""
+    if not isinstance(formula, str):
+        return formula
+    pieces = re.split(_QUOTED, formula)
+    pieces[::2] = [re.sub(r"(?<![\w.])(as\.)?factor\(", "C(", code.replace("^", "**")) for code in pieces[::2]]
+    return "".join(pieces)
 
 
 class Terms:
@@ -66,6 +77,25 @@ class Terms:
                 raise DataError(f"The term {name} is not a finite number in these rows: {listing(names[~finite])}.")
         return matrix
 
+    def require_as_meant(self, frame: pd.DataFrame) -> None:
+        """Refuse a formula that runs, but computes something other than what it seems to say."""
+        if self.formula is None:
+            return
+        if re.search(r"\w\s*\*\*", _outline(self.formula)):
+            raise ModelError(
+                f"In {self.formula!r}, a power outside I() crosses a term with itself, which changes nothing. "
+                "For a square, write I(x^2)."
+            )
+        whole = [name for name in self.inputs if name not in self.factors and frame[name].dtype.kind in "iu"]
+        if whole and "*" in self.formula:
+            with suppress(ModelError):  # some operations take whole numbers only
+                exact = self.for_frame(frame.astype(dict.fromkeys(whole, float)))
+                if wrong := list(np.array(self.names)[~np.isclose(exact, self.matrix).all(axis=0)]):
+                    raise DataError(
+                        f"The term {wrong[0]} is too large for the whole numbers in {listing(whole)}. "
+                        "Make the column floating-point, with .astype(float)."
+                    )
+
     def _require_row_by_row(self, frame: pd.DataFrame) -> None:
         """A term like I(x - x.mean()) would change its meaning when other rows are predicted."""
         for row in {0, len(frame) // 2, len(frame) - 1} if "(" in str(self.formula) or "{" in str(self.formula) else ():
@@ -99,6 +129,23 @@ class Terms:
             raise ModelError(f"The term {self.names[k]} is collinear with {listing(partners)}. Leave one of them out.")
 
 
+def _outline(formula: str) -> str:
+    """A formula with each quoted name, call and expression in braces reduced to one word."""
+    outline = ""
+    closers: list[str] = []
+    code = re.sub(_QUOTED, "name", formula)
+    for position, letter in enumerate(code):
+        opens_call = letter == "(" and re.search(r"\w$", code[:position])
+        if letter == "{" or opens_call or (closers and letter == "("):
+            closers.append("}" if letter == "{" else ")")
+        elif not closers:
+            outline += letter
+        elif letter == closers[-1]:
+            closers.pop()
+            outline += "" if closers else "name"
+    return outline
+
+
 def _refuse_numbers_as_text(column: pd.Series) -> None:
     """One stray word in a column of numbers would turn every number into a category."""
     is_number = pd.to_numeric(column.astype(object), errors="coerce").notna()
@@ -122,7 +169,10 @@ def _plain_errors(formula: str, frame: pd.DataFrame) -> Iterator[None]:
     except FormulaicError as error:
         missing = re.search(r"`([^`]*)` is not present|name '([^']*)' is not defined", str(error))
         name = missing and (missing[1] or missing[2])
-        cause = (
-            f"There is no column {name!r}. {suggestion(name, frame.columns)}" if name else str(error).splitlines()[0]
-        )
+        if not name:
+            cause = str(error).splitlines()[0]
+        elif re.search(rf"(?<![\w.]){re.escape(name)}\(", formula):
+            cause = f"There is no function {name}(). There are C(), I(), log(), poly() and NumPy's, such as np.sqrt()."
+        else:
+            cause = f"There is no column {name!r}. {suggestion(name, frame.columns)}"
         raise ModelError(f"Cannot use the formula {formula!r}. {cause}") from None

@@ -1,4 +1,4 @@
-"""The hurdle model (Kubinec 2018): a person first shows up or not, and then votes."""
+"""The hurdle model: a person first shows up or not, and then votes."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -8,26 +8,36 @@ import numpy as np
 from idealpy.data.codes import ABSENT, ABSTAIN
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
-from idealpy.models.base import Draws, StanInputs, Where
+from idealpy.models import cutpoints, hurdle_start, propensities
+from idealpy.models.base import Draws, StanInputs, Where, thinned
 from idealpy.models.binary import Binary
-from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
+from idealpy.models.cutpoints import Cutpoints
 from idealpy.models.design import Design
 from idealpy.models.links import log_cdf
-from idealpy.models.nonresponse import draw_effects, require_nonresponse
+from idealpy.models.nonresponse import require_nonresponse
 from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
-from idealpy.models.rough import Events, RoughFit
+from idealpy.models.rough import Events
 from idealpy.models.vote_model import VoteModel
+
+POOLED_DIFFICULTY_SD = 2.0  # fixed, because an estimated one makes the sampler diverge
+_AWAY_PRIORS = propensities.PRIORS | {"absence_intercept": propensities.INTERCEPT_PRIOR}
+_POOLING_PRIORS = {"absence_discrimination_sd": Normal(0, 1), "absence_difficulty_mean": Normal(4, 2)}
+_DRAWS_FOR_FINDINGS = 40
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hurdle(VoteModel):
-    """P(absent) = F(absence_discrimination * ideal_point - absence_difficulty + absence_propensity).
+    """There are two ways to miss a vote: to be away whatever the bill says, and to avoid the bill.
+
+    P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity)), and
+    P(avoids) = F(absence_discrimination * ideal_point - absence_difficulty). The data decide how ideological absence
+    is, as `absence_discrimination_sd`; `ip.absence_reasons` reports it, with the share that each way explains.
+    `propensity=False` is Kubinec's (2018) form, in which avoidance must explain every absence.
 
     Someone who is present votes as in `Binary` or `Ordinal`. `abstain` makes abstentions the "middle" category,
     counts them as "absent", or will "ignore" them; by default they are ignored if under 1% of the votes cast.
-    `propensity=False` is the paper's form, in which ideology must explain every absence.
     """
 
     abstain: str | None = None
@@ -38,14 +48,37 @@ class Hurdle(VoteModel):
 
     def __post_init__(self) -> None:
         check_option("abstain", self.abstain, (None, "middle", "absent", "ignore"))
-        check_option("cutpoints", self.cutpoints, KINDS)
+        check_option("cutpoints", self.cutpoints, cutpoints.KINDS)
         super().__post_init__()
 
-    def default_priors(self) -> dict[str, Any]:
-        absence = {"absence_discrimination": Normal(0, 2), "absence_difficulty": Normal(0, 5)}
-        return super().default_priors() | PRIORS | absence | {"propensity_sd": Normal(0, 1.5)}
+    @property
+    def pools_discrimination(self) -> bool:
+        """Whether the absence discriminations' sd is estimated. A prior for them fixes it instead."""
+        return self.propensity and "absence_discrimination" not in (self.priors or {})
 
-    def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
+    @property
+    def pools_difficulty(self) -> bool:
+        """Whether the absence difficulties' mean is estimated. A prior for them fixes it instead."""
+        return self.propensity and "absence_difficulty" not in (self.priors or {})
+
+    def default_priors(self) -> dict[str, Any]:
+        difficulty = Normal(0, POOLED_DIFFICULTY_SD if self.pools_difficulty else 5)
+        avoidance = {"absence_discrimination": Normal(0, 2), "absence_difficulty": difficulty}
+        return super().default_priors() | cutpoints.PRIORS | avoidance | _POOLING_PRIORS | _AWAY_PRIORS
+
+    def unused_priors(self) -> dict[str, str]:
+        unused = super().unused_priors() | cutpoints.unused_priors(self.cutpoints)
+        if self.abstain in ("absent", "ignore"):
+            unused |= dict.fromkeys(cutpoints.PRIORS, f'there are no cutpoints with abstain="{self.abstain}"')
+        if not self.propensity:
+            return unused | dict.fromkeys(_AWAY_PRIORS | _POOLING_PRIORS, "it needs propensity=True")
+        if not self.pools_discrimination:
+            unused["absence_discrimination_sd"] = "the prior for absence_discrimination fixes that sd"
+        if not self.pools_difficulty:
+            unused["absence_difficulty_mean"] = "the prior for absence_difficulty fixes that mean"
+        return unused
+
+    def resolve(self, votes: Votes) -> tuple["Hurdle", list[str]]:
         if votes.is_ratings:
             if self.abstain not in (None, "middle"):
                 raise ModelError("Ratings have no abstentions. Leave abstain= out.")
@@ -71,85 +104,119 @@ class Hurdle(VoteModel):
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
         variables = super().variables(design) | Cutpoints(design, self.cutpoints).variables()
-        variables |= design.item_variables("absence_")
-        return variables | ({"absence_propensity": ("person",), "propensity_sd": ()} if self.propensity else {})
+        return variables | design.item_variables("absence_") | self.absence_variables()
+
+    def absence_variables(self) -> dict[str, tuple[str, ...]]:
+        """Those beyond the paper's."""
+        variables = propensities.VARIABLES | {"absence_intercept": ()} if self.propensity else {}
+        if self.pools_discrimination:
+            variables["absence_discrimination_sd"] = ("dimension",)
+        if self.pools_difficulty:
+            variables["absence_difficulty_mean"] = ()
+        return variables
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
+        if self.pools_discrimination:
+            draws = draws | {"absence_discrimination_sd": draws["absence_discrimination_sd"].repeat(self.dims, 1)}
         return Cutpoints(design, self.cutpoints).from_stan(draws)
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
-        priors = design.item_regression("absence_"), design.priors["absence_difficulty"]
-        absences = Events(design.row, design.item, ~design.voted, *priors, shifted=self.propensity)
-        rough = Cutpoints(design, self.cutpoints).add_inputs(inputs, absences)
-        inputs.data["absence_centre"], inputs.data["absence_axes"] = rough.item_scaling(1)
-        inputs.add_raw("absence", design.n_items, self.dims + 1)
-        priors[0].add_inputs(inputs, "absence_item", "absence_item_coefficient", self.dims)
+        listed = ~design.voted & self.propensity
         inputs.data |= {
-            "absent": design.table(np.where(design.voted, -1, 1)),
-            "absence_drift": self._drift(design, rough) * self.propensity,
+            "absent": design.table(np.where(design.voted, -1, 0 if self.propensity else 1)),
+            "n_absences": listed.sum(),
+            "absence_row": design.row[listed] + 1,
+            "absence_item": design.item[listed] + 1,
             "propensity": int(self.propensity),
-            "propensity_estimate": rough.shift_estimate(),
-            "propensity_precision": rough.shift_precision,
+            "pools_discrimination": int(self.pools_discrimination),
+            "pools_difficulty": int(self.pools_difficulty),
         }
-        inputs.add_raw("propensity", design.n_persons * self.propensity)
-        inputs.start["propensity_sd"] = np.full(int(self.propensity), rough.shift_sd)
-
-    def _drift(self, design: Design, rough: RoughFit) -> np.ndarray:
-        """The map from the items' raw parameters to a common move that only the priors resist."""
-        axes = rough.item_scaling(1)[1].transpose(1, 2, 0)
-        pull = np.linalg.inv(axes).transpose(2, 1, 0).reshape(self.dims + 1, -1)
-        line = self._shared_line(rough.x[None], design)[0]
-        fixed = self.dims + 1 - line.shape[1]
-        sds = [design.priors["absence_discrimination"].sd] * self.dims + [design.priors["absence_difficulty"].sd]
-        resistance = line.T @ line / rough.shift_sd**2 + np.diag(design.n_items / np.square(sds[fixed:]))
-        own_step = _inverse_root(pull[fixed:] @ pull[fixed:].T)
-        return np.pad((_inverse_root(resistance) - own_step) @ own_step @ pull[fixed:], ((fixed, 0), (0, 0)))
+        if self.propensity:
+            rough = Cutpoints(design, self.cutpoints).add_inputs(inputs)
+            hurdle_start.add_two_ways(inputs, design, rough.x)
+        else:
+            priors = design.item_regression("absence_"), design.priors["absence_difficulty"]
+            absences = Events(design.row, design.item, ~design.voted, *priors)
+            rough = Cutpoints(design, self.cutpoints).add_inputs(inputs, absences)
+            hurdle_start.add_one_way(inputs, design, *rough.item_scaling(1))
 
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
-        away = design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")[..., None]
-        if self.propensity:
-            away += draws["absence_propensity"][:, design.person[cells], None]
-        votes = Cutpoints(design, self.cutpoints).log_probabilities(draws, cells) + log_cdf(-away, self.link)
-        return np.concatenate([votes, log_cdf(away, self.link)], axis=-1)
+        present, absent = self.log_attendance(draws, design, cells)
+        votes = Cutpoints(design, self.cutpoints).log_probabilities(draws, cells) + present[..., None]
+        return np.concatenate([votes, absent[..., None]], axis=-1)
+
+    def log_attendance(self, draws: Draws, design: Design, cells: Where) -> tuple[np.ndarray, np.ndarray]:
+        """The log probabilities of being present and of being absent."""
+        avoidance = self.avoidance(draws, design, cells)
+        present = log_cdf(-avoidance, self.link)
+        if not self.propensity:
+            return present, log_cdf(avoidance, self.link)
+        present -= self._hazard(draws, design, cells)
+        with np.errstate(divide="ignore"):
+            return present, np.log(-np.expm1(present))
+
+    def avoidance(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        return design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")
+
+    def _hazard(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
+        return np.exp(draws["absence_intercept"][:, None] + propensities.in_cells(draws, design, cells))
+
+    def share_away(self, draws: Draws, design: Design, cells: np.ndarray) -> np.ndarray:
+        """In each draw, the expected share of some absences in which the person was away. The rest were avoided."""
+        total = np.zeros(len(draws["ideal_point"]))
+        for chunk in design.chunks(draws, len(cells)):
+            away = -np.expm1(-self._hazard(draws, design, cells[chunk]))
+            absent = np.exp(self.log_attendance(draws, design, cells[chunk])[1])
+            total += (away / absent).sum(axis=1)
+        return total / len(cells)
+
+    def findings(self, draws: Draws, design: Design) -> list[str]:
+        if not self.propensity:
+            return []
+        away = self.share_away(thinned(draws, _DRAWS_FOR_FINDINGS), design, np.flatnonzero(~design.voted)).mean()
+        finding = f"Absences: about {away:.0%} are being away, and {1 - away:.0%} avoiding the bill"
+        if self.pools_discrimination:
+            sds = ", ".join(f"{sd:.2f}" for sd in draws["absence_discrimination_sd"].mean(axis=0))
+            finding += f" (absence_discrimination_sd {sds})"
+        return [f"{finding}; ip.absence_reasons(fit) has the intervals."]
 
     def rescale(self, draws: Draws, change: Rescaling, design: Design) -> Draws:
-        draws = super().rescale(draws, change, design) | change.items(draws, "absence_")
-        if not self.propensity:
-            return draws
-        # Whatever part of the propensities is linear in x could as well belong to the items.
-        basis, propensity = self._shared_line(draws["ideal_point"], design), draws["absence_propensity"]
-        fitted = np.linalg.solve(basis.mT @ basis, basis.mT @ propensity[..., None])
-        draws["absence_propensity"] = propensity - (basis @ fitted)[..., 0]
-        draws["absence_difficulty"] = draws["absence_difficulty"] + fitted[:, -1]
-        if not self.dynamics:
-            draws["absence_discrimination"] += fitted[:, :-1].mT
-            if self.item_covariates:
-                draws["absence_item_coefficient"][:, :1] += fitted[:, :-1].mT
-        return draws
+        moved = super().rescale(draws, change, design) | change.items(draws, "absence_")
+        if self.pools_discrimination:
+            moved["absence_discrimination_sd"] = change.slope_sd(draws["absence_discrimination_sd"])
+        return self.settle_propensities(moved, design) if self.propensity else moved
 
-    def _shared_line(self, x: np.ndarray, design: Design) -> np.ndarray:
-        """For each person, the terms that items and propensities share: x, unless it moves, and -1."""
-        constant = -np.ones((len(x), design.n_persons, 1))
-        return constant if self.dynamics else np.concatenate([x, constant], axis=-1)
+    def settle_propensities(self, draws: Draws, design: Design) -> Draws:
+        """The draws with their propensities centred, and every probability as it was."""
+        draws, mean = propensities.centred(draws)
+        return draws | {"absence_intercept": draws["absence_intercept"] + mean}
 
     def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
         draws = super().draw_prior(design, rng) | Cutpoints(design, self.cutpoints).draw_prior(rng)
         draws |= design.draw_items("absence_", rng)
+        priors = design.priors
         if self.propensity:
-            draws |= draw_effects("absence_propensity", "propensity_sd", design.n_persons, design, rng)
+            draws |= propensities.draw_prior(design, rng)
+            draws["absence_intercept"] = priors["absence_intercept"].draw(rng, 1)
+        if self.pools_discrimination:
+            sd = draws["absence_discrimination_sd"] = priors["absence_discrimination_sd"].draw(
+                rng, (1, 1), positive=True
+            )
+            expected = design.item_regression("absence_").columns @ draws["absence_item_coefficient"]
+            draws["absence_discrimination"] = rng.normal(expected, sd)
+            draws["absence_discrimination_sd"] = sd.repeat(self.dims, 1)
+        if self.pools_difficulty:
+            draws["absence_difficulty_mean"] = priors["absence_difficulty_mean"].draw(rng, 1)
+            draws["absence_difficulty"] += draws["absence_difficulty_mean"]
         return draws
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
-        return draws | {"absence_difficulty": draws["absence_difficulty"] - amount}
+        changes = {"absence_difficulty": -amount, "absence_difficulty_mean": -amount, "absence_intercept": amount}
+        return draws | {name: draws[name] + change for name, change in changes.items() if name in draws}
 
     def ignoring_nonresponse(self) -> VoteModel:
         if self.abstain == "middle":
             return self.twin(Ordinal, cutpoints=self.cutpoints)
-        if self.abstain is None and (self.cutpoints != "item" or PRIORS.keys() & (self.priors or {})):
+        if self.abstain is None and (self.cutpoints != "item" or cutpoints.PRIORS.keys() & (self.priors or {})):
             raise ModelError("The twin depends on how abstentions count. Give abstain=, or use ip.model_of(fit).")
         return self.twin(Binary, abstain="ignore" if self.abstain else None)
-
-
-def _inverse_root(matrix: np.ndarray) -> np.ndarray:
-    values, vectors = np.linalg.eigh(matrix)
-    return vectors / np.sqrt(values) @ vectors.T

@@ -9,7 +9,8 @@ from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.design import Design
 from idealpy.models.links import log_cdf, log_within, quantile
 from idealpy.models.nonresponse import AttendanceModel
-from idealpy.models.priors import Normal, Uniform
+from idealpy.models.priors import Uniform
+from idealpy.models.propensities import INTERCEPT_PRIOR
 from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events
 
@@ -26,7 +27,7 @@ class Indifference(AttendanceModel):
     name = "indifference"
 
     def default_priors(self) -> dict[str, Any]:
-        return super().default_priors() | {"tolerance": Uniform(0, 5), "absence_intercept": Normal(-1, 2)}
+        return super().default_priors() | {"tolerance": Uniform(0, 5), "absence_intercept": INTERCEPT_PRIOR}
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
         return (

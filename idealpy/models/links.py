@@ -14,6 +14,13 @@ def log_cdf(eta: np.ndarray, link: str) -> np.ndarray:
     return np.minimum(eta, 0) - np.log1p(np.exp(-np.abs(eta)))
 
 
+def density_at(eta: np.ndarray, link: str) -> np.ndarray:
+    """The slope of F."""
+    if link == "probit":
+        return np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi)
+    return np.exp(log_cdf(eta, link) + log_cdf(-eta, link))
+
+
 def quantile(probability: np.ndarray | float, link: str) -> np.ndarray:
     return ndtri(probability) if link == "probit" else logit(probability)
 

@@ -9,6 +9,7 @@ import numpy as np
 from idealpy.data.codes import ABSENT, ABSTAIN
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
+from idealpy.models import propensities
 from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.binary import Binary
 from idealpy.models.design import Design
@@ -36,7 +37,14 @@ class NonResponseModel(VoteModel):
         super().__post_init__()
 
     def default_priors(self) -> dict[str, Any]:
-        return super().default_priors() | {"difficulty": Normal(0, 2), "propensity_sd": Normal(0, 1.5)}
+        return super().default_priors() | {
+            "difficulty": Normal(0, 2),
+            "propensity_sd": propensities.PRIORS["propensity_sd"],
+        }
+
+    def unused_priors(self) -> dict[str, str]:
+        own = () if self.propensity else (*propensities.PRIORS, "absence_intercept")
+        return super().unused_priors() | dict.fromkeys(own, "it needs propensity=True")
 
     def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
         super().resolve(votes)
@@ -55,46 +63,31 @@ class AttendanceModel(NonResponseModel):
     """A model whose propensity has a part for each item as well as for each person."""
 
     def default_priors(self) -> dict[str, Any]:
-        return super().default_priors() | {"item_propensity_sd": Normal(0, 1.5)}
+        return super().default_priors() | propensities.PRIORS
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
-        effects = {"absence_propensity": ("person",), "item_propensity": ("item",)}
-        scales = dict.fromkeys(("propensity_sd", "item_propensity_sd"), ())
-        return super().variables(design) | (effects | scales if self.propensity else {})
+        return super().variables(design) | (propensities.VARIABLES if self.propensity else {})
 
     def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
-        draws = super().draw_prior(design, rng)
-        for name, prefix, size in _effects(design) if self.propensity else ():
-            draws |= draw_effects(name, f"{prefix}_sd", size, design, rng)
-        return draws
+        return super().draw_prior(design, rng) | (propensities.draw_prior(design, rng) if self.propensity else {})
 
     def away(self, draws: Draws, design: Design, cells: Where) -> np.ndarray | float:
-        if not self.propensity:
-            return 0.0
-        return draws["absence_propensity"].take(design.person[cells], 1) + draws["item_propensity"].take(
-            design.item[cells], 1
-        )
+        return propensities.in_cells(draws, design, cells) if self.propensity else 0.0
 
     def centre_propensities(self, draws: Draws) -> tuple[Draws, np.ndarray]:
-        """The draws with both sets of effects at mean zero, and the sum of the means taken out."""
-        if not self.propensity:
-            return draws, np.zeros(len(draws["ideal_point"]))
-        means = {name: draws[name].mean(axis=1) for name in ("absence_propensity", "item_propensity")}
-        return draws | {name: draws[name] - mean[:, None] for name, mean in means.items()}, np.sum(
-            [*means.values()], axis=0
-        )
+        return propensities.centred(draws) if self.propensity else (draws, np.zeros(len(draws["ideal_point"])))
 
     def start_attendance(self, design: Design, rough: RoughFit, **own: np.ndarray) -> Scoring:
         """A first point: the rough fit, the model's `own` parameters and no propensities."""
         point = rough.point() | {name: values[None] for name, values in own.items()}
-        for name, prefix, size in _effects(design):
+        for name, prefix, size in propensities.effects(design):
             point |= {name: np.zeros((1, size)), f"{prefix}_sd": np.ones(1)}
         return Scoring(design, point)
 
     def improve_attendance(self, inputs: StanInputs, scoring: Scoring) -> None:
         """Improve the propensities by a step, and put their scaling in the inputs."""
         design, point = scoring.design, scoring.point
-        for (name, prefix, size), owner in zip(_effects(design), (design.person, design.item), strict=True):
+        for (name, prefix, size), owner in zip(propensities.effects(design), (design.person, design.item), strict=True):
             sd = point[f"{prefix}_sd"].item()
             precision = scoring.improve(name, owner, 0, sd) if self.propensity else np.ones(size)
             variance = 1 / (precision + sd**-2)
@@ -102,14 +95,7 @@ class AttendanceModel(NonResponseModel):
             # MacKay's update, which finds a small sd in far fewer steps than EM's.
             sd = np.sqrt(np.sum(point[name] ** 2) / np.sum(precision * variance)).clip(0.1, 3)
             point[f"{prefix}_sd"] = np.array([sd])
-            stretch = max(0, sd * np.sqrt(precision.mean()) - 1)
-            inputs.data |= {
-                f"{prefix}_estimate": estimate,
-                f"{prefix}_precision": precision,
-                f"{prefix}_drift": stretch * precision / precision.sum(),
-            }
-            inputs.add_raw(prefix, size * self.propensity)
-            inputs.start[f"{prefix}_sd"] = np.full(int(self.propensity), sd)
+            propensities.add_scaling(inputs, prefix, estimate, precision, sd, used=self.propensity)
 
     def add_cell_lists(self, inputs: StanInputs, design: Design, silent: np.ndarray) -> None:
         cast = np.flatnonzero(design.voted)
@@ -123,22 +109,9 @@ class AttendanceModel(NonResponseModel):
         inputs.data |= {"cast_side": 2 * design.outcome[cast] - 1, "propensity": int(self.propensity)}
 
 
-def _effects(design: Design) -> list[tuple[str, str, int]]:
-    """Each set of propensities: its name, the prefix of its Stan data, and its size."""
-    return [
-        ("absence_propensity", "propensity", design.n_persons),
-        ("item_propensity", "item_propensity", design.n_items),
-    ]
-
-
 def require_nonresponse(model: VoteModel, votes: Votes) -> None:
     if not np.isin(votes.cells.state, model.nonresponse_states()).any():
         raise ModelError(
             f"{type(model).__name__} models non-response, and these data have none that it counts. If empty cells "
             'or missing rows are absences, read the data with blank="absent". Otherwise use ip.Binary().'
         )
-
-
-def draw_effects(name: str, sd_name: str, size: int, design: Design, rng: np.random.Generator) -> Draws:
-    sd = design.priors[sd_name].draw(rng, 1, positive=True)
-    return {name: rng.normal(0, sd, (1, size)), sd_name: sd}

@@ -8,7 +8,7 @@ import numpy as np
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
 from idealpy.models.base import Draws, StanInputs, Where
-from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints
+from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints, unused_priors
 from idealpy.models.design import Design
 from idealpy.models.vote_model import VoteModel
 
@@ -38,6 +38,9 @@ class Ordinal(VoteModel):
 
     def default_priors(self) -> dict[str, Any]:
         return super().default_priors() | PRIORS
+
+    def unused_priors(self) -> dict[str, str]:
+        return super().unused_priors() | unused_priors(self.cutpoints)
 
     def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
         if len(votes.levels) < 3:

@@ -68,6 +68,19 @@ class Panel(Problem):
                 "Use fewer terms or parts. Effects by district have no such limit."
             )
 
+    def require_as_meant(self) -> None:
+        """Refuse a formula or a prior that would not do what it seems to."""
+        for terms in (self.terms, *(level.terms for level in self.levels)):
+            terms.require_as_meant(self.data.frame)
+        unused = {}
+        if INTERCEPT not in self.terms.names:
+            unused["intercept"] = "the formula has no intercept"
+        if self.terms.names == [INTERCEPT]:
+            unused["coefficient"] = "the formula has only an intercept"
+        if self.n_ratios == 1 and all(level.width == 1 for level in self.levels):
+            unused["correlation"] = "with two parts and one term a level, nothing can be correlated"
+        self.model.refuse_priors(unused)
+
     @cached_property
     def variables(self) -> dict[str, tuple[str, ...]]:
         variables = {"coefficient": ("term", "part"), "error_covariance": ("part", "other_part")}

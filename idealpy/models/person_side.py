@@ -54,13 +54,15 @@ class PersonSide:
         return self.regression.squares(x).diagonal() + variance.sum(axis=0) / self.prior.sd**2, self.n_rows
 
     def add_inputs(self, inputs: StanInputs, x: np.ndarray, curvature: np.ndarray) -> None:
-        inputs.data |= dict.fromkeys(("moving", "estimates_step", "autoregressive", "n_weights", "n_loadings"), 0)
+        inputs.data |= dict.fromkeys(("moving", "estimates_step", "autoregressive", "stationary"), 0)
+        inputs.data |= dict.fromkeys(("n_weights", "n_loadings", "knot_gap"), 0)
         inputs.data |= {
             "n_persons": self.n_persons,
             "n_rows": self.n_rows,
             "n_states": self.n_states,
             "n_dims": self.dims,
             "row_person": self.row_person + 1,
+            "state_person": np.arange(self.n_persons) + 1,
             "person_centre": x,
             "person_spread": (curvature + self.prior.sd**-2) ** -0.5,
             "n_person_terms": self.regression.width,
@@ -85,6 +87,5 @@ class PersonSide:
         if "coefficient" in draws:
             intercept, slopes = np.split(draws["coefficient"], [1], axis=1)
             moved["coefficient"] = np.concatenate([change.points(intercept), slopes @ change.matrix], axis=1)
-        if "step_sd" in draws:
-            moved["step_sd"] = np.sqrt(np.vecmat(draws["step_sd"] ** 2, change.matrix**2))
+        moved |= {name: change.point_sd(draws[name]) for name in ("step_sd", "ideal_point_sd") if name in draws}
         return draws | moved

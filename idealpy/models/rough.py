@@ -1,6 +1,6 @@
 """A rough posterior, in a few Newton sweeps: it starts the chains and scales the sampler's steps.
 
-Any vote model is treated as one or more sets of yes/no events with P = F(slope'x - intercept + shift).
+Any vote model is treated as one or more sets of yes/no events with P = F(slope'x - intercept).
 Persons and items each get a normal approximation that allows for the other's uncertainty
 (mean-field variational Bayes). Unlike the joint mode, that lands at the posterior's own scale.
 """
@@ -30,7 +30,6 @@ class Events:
     happened: np.ndarray
     slope_prior: Regression
     intercept_prior: Normal
-    shifted: bool = False  # whether each person has a shift of their own
     threshold: np.ndarray | float = 0.0
     weight: np.ndarray | float = 1.0
 
@@ -47,22 +46,15 @@ class Gaussians:
 
 
 class RoughFit:
-    """Persons are vectors (x, -1, shift) and items (slope, intercept, 0 or 1), so that eta is their product."""
+    """Persons are vectors (x, -1) and items (slope, intercept), so that eta is their product."""
 
     def __init__(self, side: PersonSide, scores: np.ndarray, n_items: int, events: Sequence[Events], link: str) -> None:
         self.side, self.events, self.steepness = side, events, LOGISTIC_SLOPE[link]
         self.x = scores * side.prior.sd + side.prior.mean
         self.x_variance = np.full_like(self.x, 0.05 * side.prior.sd**2)
         self.x_curvature = np.zeros_like(self.x)
-        self.shift, self.shift_precision, self.shift_sd = (
-            np.zeros(side.n_persons),
-            np.full(side.n_persons, 99.0),
-            1.0,
-        )
-        width = side.dims + 2
+        width = side.dims + 1
         self.items = [Gaussians(np.zeros((n_items, width)), np.zeros((n_items, width, width))) for _ in events]
-        for block, items in zip(events, self.items, strict=True):
-            items.mean[:, -1] = block.shifted
         self._improve_items()
         self._improve_items()
         self._sweep(SWEEPS)
@@ -76,7 +68,7 @@ class RoughFit:
     def point(self) -> dict[str, np.ndarray]:
         """The means of the ideal points and of the first set's item parameters, as one draw."""
         items = self.items[0].mean[None]
-        return {"ideal_point": self.x[None], "discrimination": items[..., :-2], "difficulty": items[..., -2]}
+        return {"ideal_point": self.x[None], "discrimination": items[..., :-1], "difficulty": items[..., -1]}
 
     def _sweep(self, times: int) -> None:
         for _ in range(times):
@@ -87,18 +79,12 @@ class RoughFit:
     def item_scaling(self, block: int) -> tuple[np.ndarray, np.ndarray]:
         """The centre and the axes that `unwhiten` takes in Stan, for one set of events."""
         items = self.items[block]
-        return items.mean[:, :-1], np.linalg.cholesky(items.covariance[:, :-1, :-1]).transpose(2, 0, 1)
-
-    def shift_estimate(self) -> np.ndarray:
-        """Where the data alone would put each person's shift."""
-        return self.shift * (1 + self.shift_sd**-2 / self.shift_precision)
+        return items.mean, np.linalg.cholesky(items.covariance).transpose(2, 0, 1)
 
     def _persons(self) -> Gaussians:
-        owner, ones = self.side.row_person, np.ones(len(self.x))
-        variance = np.column_stack([self.x_variance, 0 * ones, 1 / (self.shift_precision + self.shift_sd**-2)[owner]])
-        return Gaussians(
-            np.column_stack([self.x, -ones, self.shift[owner]]), variance[:, None] * np.eye(len(variance.T))
-        )
+        ones = np.ones(len(self.x))
+        variance = np.column_stack([self.x_variance, 0 * ones])
+        return Gaussians(np.column_stack([self.x, -ones]), variance[:, None] * np.eye(len(variance.T)))
 
     def _derivatives(
         self, block: Events, persons: Gaussians, items: Gaussians, *, for_items: bool
@@ -127,11 +113,11 @@ class RoughFit:
                 [block.slope_prior.expected(items.mean[:, :dims]), np.full(len(items.mean), intercept.mean)]
             )
             gradient, curvature = self._derivatives(block, persons, items, for_items=True)
-            covariance = np.linalg.inv(curvature[:, :-1, :-1] + np.diag(precision))
-            step = np.matvec(covariance, gradient[:, :-1] - precision * (items.mean[:, :-1] - centre))
-            change = np.sqrt(np.einsum("jk,kl,jl->j", step, _mean_square(persons.mean[:, :-1]), step))
-            items.mean[:, :-1] += step / np.maximum(1, self.steepness * change / _LONGEST_STEP)[:, None]
-            items.covariance[:, :-1, :-1] = covariance
+            covariance = np.linalg.inv(curvature + np.diag(precision))
+            step = np.matvec(covariance, gradient - precision * (items.mean - centre))
+            change = np.sqrt(np.einsum("jk,kl,jl->j", step, _mean_square(persons.mean), step))
+            items.mean += step / np.maximum(1, self.steepness * change / _LONGEST_STEP)[:, None]
+            items.covariance = covariance
 
     def _improve_persons(self) -> None:
         persons, dims = self._persons(), self.side.dims
@@ -145,12 +131,6 @@ class RoughFit:
         step, self.x_variance = self.side.improve(self.x, gradient[:, :dims], self.x_curvature)
         limit = self.x.std() / 2
         self.x = self.x + step.clip(-limit, limit)
-        if any(block.shifted for block in self.events):
-            slope, precision = (np.bincount(self.side.row_person, values[:, -1]) for values in (gradient, curvature))
-            self.shift_precision = precision + 1e-9
-            variance = 1 / (self.shift_precision + self.shift_sd**-2)
-            self.shift += (variance * (slope - self.shift / self.shift_sd**2)).clip(-1, 1)
-            self.shift_sd = float(np.sqrt(np.mean(self.shift**2 + variance)))
 
     def _rescale(self) -> None:
         """Shift, turn and stretch the ideal points as the priors prefer, leaving every eta as it is."""
@@ -178,7 +158,7 @@ class RoughFit:
         stretch = np.sqrt((surplus + np.sqrt(surplus**2 + 4 * x_sizes * slope_sizes)) / (2 * x_sizes))
         self.x, self.x_variance = x * stretch, x_variance * stretch**2
         self.x_curvature = self.x_curvature @ turn**2 / stretch**2
-        move = np.eye(dims + 2)
+        move = np.eye(dims + 1)
         move[:dims, :dims], move[:dims, dims] = turn / stretch, -shift
         for *_, items in sloped:
             items.mean, items.covariance = items.mean @ move, move.T @ items.covariance @ move

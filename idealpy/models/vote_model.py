@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import xarray as xr
@@ -13,8 +13,9 @@ from idealpy.errors import ModelError, check_count, check_option
 from idealpy.models.base import Draws, Model, StanInputs, Where
 from idealpy.models.design import IGNORED, Design
 from idealpy.models.dynamics import Dynamics
+from idealpy.models.formulas import as_in_r
 from idealpy.models.links import LINKS, log_cdf
-from idealpy.models.priors import Normal, Uniform
+from idealpy.models.priors import Gamma, Normal, Uniform
 from idealpy.models.rescaling import Rescaling
 
 
@@ -32,12 +33,16 @@ class VoteModel(Model):
     item_covariates: str | None = None
     dynamics: Dynamics | None = None
 
+    stan_extras: ClassVar[tuple[str, ...]] = ()  # what `choose_modes` needs of Stan's output
+
     def __post_init__(self) -> None:
         check_option("link", self.link, LINKS)
         check_count("dims", self.dims, 1)
         if not isinstance(self.dynamics, Dynamics | None):
             raise ModelError(f"dynamics is ip.RandomWalk(), ip.AR1() or ip.Spline(), not {self.dynamics!r}.")
         super().__post_init__()
+        for name in ("covariates", "item_covariates"):
+            object.__setattr__(self, name, as_in_r(getattr(self, name)))
         if self.all_priors()["persistence"].high > 1:
             raise ModelError("The prior for persistence must lie between 0 and 1.")
 
@@ -49,7 +54,16 @@ class VoteModel(Model):
             "coefficient": Normal(0, 2.5),
             "step_sd": Normal(0, 0.3),
             "persistence": Uniform(0, 1),
+            "ideal_point_sd": Gamma(4, 4),
         }
+
+    def unused_priors(self) -> dict[str, str]:
+        unused = {}
+        if not (self.covariates or self.item_covariates):
+            unused["coefficient"] = "there are no covariates"
+        if self.dynamics is None:
+            return unused | dict.fromkeys(("step_sd", "persistence", "ideal_point_sd"), "there are no dynamics")
+        return unused | self.dynamics.unused_priors()
 
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Design:
         if not isinstance(data, Votes):
@@ -104,8 +118,11 @@ class VoteModel(Model):
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         """Add the Stan data and starting values that depend on the likelihood."""
 
-    def cross_modes(self, draws: Draws, design: Design, rng: np.random.Generator) -> Draws:
+    def choose_modes(self, draws: Draws, inputs: StanInputs, design: Design, rng: np.random.Generator) -> Draws:
         return draws
+
+    def findings(self, draws: Draws, design: Design) -> list[str]:
+        return []
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         """Put Stan's output in the shapes that `variables` states."""

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from idealpy.analysis import items, persons
-from idealpy.analysis.summaries import interval, thinned, vote_draws
+from idealpy.analysis.summaries import interval, vote_draws
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.record import unpack
+from idealpy.models.base import thinned
 from idealpy.models.design import Design
 from idealpy.plot import style
 from idealpy.plot.persons import axis_title, caterpillar
@@ -23,6 +24,7 @@ def item_votes(fit: xr.DataTree, item: Any, *, dimension: int = 1, prob: float =
     design, draws = vote_draws(fit)
     position = design.locate("item", [item]).item()
     on_item, styles = design.votes.cells.item == position, _state_styles(design)
+    on_item &= design.ranked[design.side.cell_row]
     table = persons.one_dimension(persons.ideal_points(fit, prob), dimension).iloc[design.side.cell_row[on_item]]
     did = np.array(list(styles))[design.votes.cells.state[on_item]]
     ax = caterpillar(table, did, {name: look for name, look in styles.items() if name in did}, ax)

@@ -17,7 +17,10 @@ _ROW_INCHES = 0.125
 def ideal_points(
     fit: xr.DataTree, *, dimension: int = 1, period: Any = None, prob: float = 0.9, ax: Axes | None = None
 ) -> Axes:
-    """Each person's ideal point and interval, in order, coloured by party. `period` defaults to the last."""
+    """Each person's ideal point and interval, in order, coloured by party. `period` defaults to the last.
+
+    Those who never voted have no place in the order, and are left out.
+    """
     table = persons.cross_section(fit, prob, dimension, period)
     ax = caterpillar(table, *style.party_styles(table), ax=ax)
     ax.set_xlabel(axis_title("Ideal point", fit, table, f"mean and {prob:.0%} interval"))

@@ -1,5 +1,6 @@
 """Figures of several dimensions, and of time."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from idealpy.analysis import dimensions, persons
+from idealpy.analysis.notes import NOT_IDENTIFIED
 from idealpy.analysis.summaries import vote_draws
 from idealpy.data.tables import choose
 from idealpy.data.votes import Votes
@@ -92,7 +94,8 @@ def trajectories(
     table = table.assign(time=times[table["period"]].to_numpy())
     paths = table.groupby("person", sort=False)
     if names is None:
-        chosen = (paths["estimate"].max() - paths["estimate"].min()).nlargest(6).index
+        ranked = table.dropna(subset="rank_median").groupby("person")["estimate"]
+        chosen = (ranked.max() - ranked.min()).nlargest(6).index
     else:
         chosen = parts.persons.index[design.locate("person", np.atleast_1d(names).tolist())]
     ax, styles = style.axes(ax, 9, 5), style.palette(list(chosen))
@@ -116,5 +119,15 @@ def trajectories(
         ticks = times.iloc[:: -(-len(times) // 8)]
         ax.set_xticks(ticks, [style.text(label, 12) for label in ticks.index])
     ax.set(xlabel="Period", ylabel=f"Ideal point (mean and {prob:.0%} interval)")
+    ax.annotate(
+        fill(NOT_IDENTIFIED, 110),
+        (0, 0),
+        (0, -6),
+        (ax, ax.xaxis.label),
+        "offset points",
+        va="top",
+        fontsize=8,
+        color="0.3",
+    )
     style.legend(ax, styles)
     return ax

@@ -5,10 +5,9 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import chisquare
 
-from idealpy.analysis.summaries import thinned
 from idealpy.inference.record import unpack
 from idealpy.inference.scale import matching
-from idealpy.models.base import Draws, Problem
+from idealpy.models.base import Draws, Problem, thinned
 from idealpy.models.design import Design
 
 THINNED = 99  # draws, so that ranks run from 0 to 99

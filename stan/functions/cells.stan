@@ -28,10 +28,3 @@ matrix predictor(matrix x, matrix slope, vector intercept, array[] int row, arra
   }
   return rep_matrix(listed_predictor(x, slope, intercept, row, item), 1);  // to_matrix loses the layout
 }
-
-/** slope' x - intercept + shift, where `shift` belongs to the row. */
-matrix shifted_predictor(matrix x, matrix slope, vector intercept, vector shift,
-                         array[] int row, array[] int item) {
-  return predictor(with_column(x, shift), with_column(slope, rep_vector(1, rows(slope))),
-                   intercept, row, item);
-}

@@ -39,15 +39,22 @@ matrix[n_item_terms, n_item_terms] item_coefficient_axes;
 int<lower=0, upper=1> moving;
 int<lower=0, upper=1> estimates_step;
 int<lower=0, upper=1> autoregressive;
+int<lower=0, upper=1> stationary;
+vector[2] ideal_point_sd_prior;               // a gamma's shape and rate
 vector[2] step_sd_prior;
 vector[2] persistence_prior;
 array[moving * n_persons] int home_state;
+array[n_states] int state_person;
+array[moving * (n_persons + 1)] int first_step;
 array[n_states - n_persons] int step_to;
 array[n_states - n_persons] int step_from;
 array[n_states - n_persons] int step_home;
 vector[n_states - n_persons] step_gap;
 vector[moving * n_states] given_step_sd;      // 0 where the estimated one applies
 vector[moving * n_states] takes_step_sd;      // 1 where it does
+vector[moving * n_states] is_home;
+vector[moving * n_states] widening;
+real knot_gap;
 int<lower=0> n_weights;
 vector[n_weights] weight_value;
 array[n_weights] int weight_column;

@@ -1,10 +1,12 @@
 matrix[n_rows, n_dims] ideal_point;
 matrix[moving * n_states, n_dims] state;
 matrix[n_person_terms, n_dims] coefficient;
+real stretch = stationary ? sum(ideal_point_sd) / ideal_point_prior[2] : 1;
 if (moving) {
+  // A home state's own prior is within its precision.
+  vector[n_states] mode_sd = state_step_sd(given_step_sd, takes_step_sd, step_sd, stretch) + 1e6 * is_home;
   for (d in 1 : n_dims) {
-    vector[n_states] movement = shrunk_jacobian(col(person_raw, d), given_step_sd + sum(step_sd) * takes_step_sd,
-                                                col(mode_estimate, d), col(mode_precision, d));
+    vector[n_states] movement = shrunk_jacobian(col(person_raw, d), mode_sd, col(mode_estimate, d), col(mode_precision, d));
     state[ : , d] = csr_matrix_times_vector(n_states, n_states, col(loading_value, d), loading_column, loading_start, movement);
   }
   ideal_point = sparse_product(n_rows, weight_value, weight_column, weight_start, state);

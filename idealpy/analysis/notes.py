@@ -1,0 +1,44 @@
+"""What a reader must be told along with a table."""
+
+from html import escape
+
+import pandas as pd
+
+from idealpy.models.design import Design
+
+NOT_IDENTIFIED = (
+    "A stretch or a shift shared by all members is not identified: a trend in the overall spread, or in a gap that "
+    "grows with it, is not a finding."
+)
+
+
+class NotedTable(pd.DataFrame):
+    """A DataFrame that shows its `attrs["notes"]` beneath it."""
+
+    @property
+    def _constructor(self) -> type["NotedTable"]:
+        return NotedTable
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *(f"Note: {note}" for note in notes_of(self))])
+
+    def _repr_html_(self) -> str | None:
+        table = super()._repr_html_()
+        return table and table + "".join(f"<p>Note: {escape(note)}</p>" for note in notes_of(self))
+
+
+def notes_of(table: pd.DataFrame | pd.Series) -> list[str]:
+    return list(table.attrs.get("notes", ()))
+
+
+def with_notes(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    if not notes:
+        return table
+    noted = NotedTable(table)
+    noted.attrs["notes"] = notes
+    return noted
+
+
+def over_time(table: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The table, with a caution if it sets several periods side by side."""
+    return with_notes(table, [] if design.side.periods is None else [NOT_IDENTIFIED])

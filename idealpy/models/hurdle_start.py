@@ -1,0 +1,112 @@
+"""Where the hurdle's absence parameters start, and how the sampler's steps in them are scaled."""
+
+import numpy as np
+from scipy.special import expit
+
+from idealpy.models import propensities
+from idealpy.models.base import StanInputs
+from idealpy.models.design import Design
+from idealpy.models.links import LOGISTIC_SLOPE
+from idealpy.models.rough_absences import AWAY, DIFFICULTY, RoughAbsences
+
+_WIDER = 2.5  # a normal fitted between a wall and a plateau is about this much too narrow
+
+
+def add_one_way(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np.ndarray) -> None:
+    """For the paper's form, whose absences were part of the rough fit."""
+    _add_items(inputs, design, centre, axes)
+    for _, prefix, size in propensities.effects(design):
+        propensities.add_scaling(inputs, prefix, np.zeros(size), np.ones(size), 1, used=False)
+
+
+def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
+    """For the default form, given rough ideal points."""
+    rough = RoughAbsences(design, x)
+    centre, change = _add_trade(inputs, rough)
+    covariance = change @ rough.covariance() @ change.mT
+    axes = np.linalg.cholesky(covariance[:, :AWAY, :AWAY])
+    axes[:, -1, -1] = np.minimum(_WIDER * axes[:, -1, -1], rough.prior_sd[DIFFICULTY])
+    _add_items(inputs, design, centre[:, :AWAY], axes.transpose(2, 0, 1))
+    if rough.pools_sd:
+        _add_pooled_slopes(inputs, rough)
+    if rough.pools_mean:
+        _add_pooled_mean(inputs, rough)
+    distance = centre[:, AWAY] - rough.prior_mean[:, AWAY]
+    for prefix, effect, variance, sd in (
+        ("item_propensity", distance, covariance[:, AWAY, AWAY], rough.prior_sd[AWAY]),
+        ("propensity", rough.person, rough.person_variance(), rough.person_sd),
+    ):
+        propensities.add_scaling(inputs, prefix, *_as_measured(effect, variance, sd), sd, used=True)
+
+
+def _add_items(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np.ndarray) -> None:
+    dims = design.model.dims
+    inputs.data |= {"absence_centre": centre, "absence_axes": axes}
+    inputs.add_raw("absence", design.n_items, dims + 1)
+    design.item_regression("absence_").add_inputs(inputs, "absence_item", "absence_item_coefficient", dims)
+
+
+def _add_trade(inputs: StanInputs, rough: RoughAbsences) -> tuple[np.ndarray, np.ndarray]:
+    """Add the shear of hurdle.stan. Returns each item's vector before that shear, and its derivatives in the vector."""
+    design, steepness = rough.design, LOGISTIC_SLOPE[rough.design.model.link]
+    slope, x_variance = rough.item[:, :DIFFICULTY], np.mean(rough.x**2)
+    log_mean_habit = np.log(np.exp(rough.person).mean())
+    root = np.sqrt(1 + steepness**2 * x_variance * np.sum(slope**2, axis=1))
+    split = root - 1 - steepness * rough.item[:, DIFFICULTY] - rough.item[:, AWAY] - log_mean_habit
+    absences = np.bincount(design.item, ~design.voted)
+    measured = absences / (absences + rough.prior_sd[AWAY] ** -2)
+    # The shear helps where the absences, not the prior, set the propensities. It would make a funnel where few are
+    # away at all, or where the propensities' sd may be near zero.
+    share_away = np.average(expit(-split), weights=absences)
+    usefulness = np.clip((share_away - 0.3) / 0.3, 0, 1) * np.clip(np.sum(measured**2) / 20 - 0.5, 0, 1)
+    by_item = usefulness * measured
+    by_intercept = usefulness * (1 - measured) * absences / absences.sum()
+    taken_over, intercept = np.logaddexp(0, split), rough.prior_mean[0, AWAY]
+    intercept_sd = (share_away * absences.sum() + design.priors["absence_intercept"].sd ** -2) ** -0.5
+    inputs.data |= {
+        "trade_scaling": [steepness, x_variance, intercept + log_mean_habit],
+        "item_trade": by_item,
+        "intercept_trade": by_intercept,
+        "intercept_scaling": [intercept + by_intercept @ taken_over, intercept_sd],
+    }
+    inputs.add_raw("intercept", 1)
+
+    direction = np.zeros_like(rough.item)
+    direction[:, DIFFICULTY], direction[:, AWAY] = -by_item / steepness, by_item
+    of_slope = steepness**2 * x_variance * slope / root[:, None]
+    split_gradient = np.column_stack([of_slope, np.full_like(root, -steepness), -np.ones_like(root)])
+    derivatives = np.eye(rough.dims + 2) + direction[..., None] * (expit(split)[:, None] * split_gradient)[:, None]
+    return rough.item + direction * taken_over[:, None], derivatives
+
+
+def _add_pooled_slopes(inputs: StanInputs, rough: RoughAbsences) -> None:
+    slopes, sd = slice(DIFFICULTY), rough.prior_sd[0]
+    variance = rough.covariance().diagonal(axis1=1, axis2=2)[:, slopes]
+    estimate, precision = _as_measured((rough.item - rough.prior_mean)[:, slopes], variance, sd)
+    covariance = rough.coefficient_covariance()
+    weighted_terms = rough.regression.columns.T * rough.marginal_information()[:, 0, 0]
+    inputs.data |= {
+        "slope_estimate": rough.prior_mean[:, slopes] + estimate,
+        "slope_precision": precision,
+        "absence_item_estimator": covariance @ weighted_terms,
+        "absence_item_coefficient_axes": np.linalg.cholesky(covariance),
+    }
+    inputs.start["absence_discrimination_sd"] = np.array([sd])
+
+
+def _add_pooled_mean(inputs: StanInputs, rough: RoughAbsences) -> None:
+    variance = rough.covariance()[:, DIFFICULTY, DIFFICULTY]
+    follows = np.minimum(1.3 * variance / rough.prior_sd[DIFFICULTY] ** 2, 1)
+    # Steeper slopes make more absences, unless the difficulties rise with them.
+    sd = rough.prior_sd[0] * rough.pools_sd
+    on_sd = sd * np.mean(rough.x**2) * LOGISTIC_SLOPE[rough.design.model.link] * follows.mean()
+    inputs.data["absence_centre"][:, -1] -= follows * on_sd * sd
+    mean, spread = rough.prior_mean[0, DIFFICULTY], np.sqrt(rough.means_covariance()[0, 0])
+    inputs.data |= {"follows_mean": follows, "mean_scaling": [mean - on_sd * sd, spread, on_sd]}
+    inputs.add_raw("mean", 1)
+
+
+def _as_measured(effect: np.ndarray, variance: np.ndarray, sd: float) -> tuple[np.ndarray, np.ndarray]:
+    """Where the data alone put some effects, and how precisely, given their posterior and their prior sd."""
+    precision = (1 / variance - sd**-2).clip(0.05 / sd**2)
+    return effect * (1 + sd**-2 / precision), precision
