@@ -1,7 +1,7 @@
 PYTHON := .venv/bin/python
 CANDIDATES := python3 python3.14 python3.13 python3.12 python
 
-.PHONY: demo test benchmark notebooks
+.PHONY: demo test validate benchmark notebooks
 
 demo: .venv/has-package
 	.venv/bin/idealpy fit --model hurdle --seed 1 --out demo
@@ -14,6 +14,9 @@ test: .venv/has-test
 
 notebooks: .venv/has-test
 	PATH="$(CURDIR)/.venv/bin:$$PATH" $(PYTHON) notebooks/run.py
+
+validate: .venv/has-test
+	$(PYTHON) -m studies $(ARGS)
 
 benchmark: .venv/has-benchmark
 	$(PYTHON) -m benchmarks $(ARGS)

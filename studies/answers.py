@@ -1,9 +1,7 @@
-"""Model comparison, and Kubinec's Senate: `python -m studies.answers [CASE ...]`."""
+"""Model comparison, and Kubinec's Senate: `python -m studies answers[.CASE]`."""
 
 import resource
-import sys
 import time
-import warnings
 
 import pandas as pd
 
@@ -25,7 +23,6 @@ def house_loo():
 
 
 def compare(data_sets=10):
-    warnings.simplefilter("ignore", ip.ConvergenceWarning)
     for maker in MECHANISMS:
         made = [ip.simulate(maker, legislature="rosas", nonresponse=0.3, seed=seed).data for seed in range(data_sets)]
         fits = ip.fit_many(
@@ -52,8 +49,4 @@ def kubinec():
     print(candidates[["fit", "person", "baseline", "estimate", "shift_in_sds", "rank_shift"]].round(2).to_string())
 
 
-if __name__ == "__main__":
-    for case in (house_loo, compare, kubinec):
-        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(case.__name__, flush=True)
-            case()
+CASES = [house_loo, compare, kubinec]

@@ -1,8 +1,6 @@
-"""Simulation-based calibration: `python -m studies.calibration [MODEL ...]`."""
+"""Simulation-based calibration: `python -m studies calibration[.CASE]`."""
 
 import itertools
-import sys
-import warnings
 
 import pandas as pd
 
@@ -12,12 +10,14 @@ from idealpy.simulation.calibration import calibration_ranks, uniformity
 DATA_SETS = 100
 SMALL = {"persons": 12, "items": 15}
 PANEL = {"districts": 10, "elections": 6}
-CASES = {
+MODELS = {
     "binary": (ip.Binary(drop_unanimous=False), SMALL),
     "ordinal": (ip.Ordinal(drop_unanimous=False), SMALL),
     "hurdle": (ip.Hurdle(abstain="middle"), SMALL),
     "indifference": (ip.Indifference(), SMALL),
     "alienation": (ip.Alienation(), SMALL),
+    "published_alienation": (ip.Alienation(propensity=False), {"persons": 12, "items": 30}),
+    "walk": (ip.Binary(drop_unanimous=False, dynamics=ip.RandomWalk()), SMALL | {"periods": 3}),
     "competing_principals": (ip.CompetingPrincipals(lines="recorded"), SMALL),
     "student_t": (ip.Compositional("illiteracy + growth", election_effects="1 + illiteracy"), PANEL),
     "normal": (ip.Compositional("illiteracy + growth", errors="normal"), PANEL),
@@ -35,22 +35,18 @@ def usable(model, options):
         yield simulation
 
 
-def main(names):
-    warnings.simplefilter("ignore", ip.ConvergenceWarning)
-    p_values = {}
-    for name in names:
-        model, options = CASES[name]
+def case(name):
+    def calibrate():
+        model, options = MODELS[name]
         simulations = list(itertools.islice(usable(model, options), DATA_SETS))
         fits = ip.fit_many({k: (s.data, model) for k, s in enumerate(simulations)}, chains=2, draws=300, seed=1)
-        p = p_values[name] = uniformity(
-            pd.DataFrame([calibration_ranks(fits[k], s.truth) for k, s in enumerate(simulations)])
-        )
-        print(f"{name}: {len(p)} quantities, smallest p {p.min():.4f} ({p.idxmin()})", flush=True)
-    everything = pd.concat(p_values)
-    corrected = min(1, everything.min() * len(everything))
-    print(f"{len(everything)} tests; smallest p after Bonferroni's correction: {corrected:.3f}")
-    return int(corrected < 0.05)
+        p = uniformity(pd.DataFrame([calibration_ranks(fits[k], s.truth) for k, s in enumerate(simulations)]))
+        corrected = min(1, p.min() * len(p))
+        print(f"  {len(p)} quantities; smallest p {p.min():.4f} ({p.idxmin()}), {corrected:.3f} after Bonferroni")
+        return corrected >= 0.05 / len(MODELS)
+
+    calibrate.__name__ = name
+    return calibrate
 
 
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:] or CASES))
+CASES = [case(name) for name in MODELS]

@@ -1,4 +1,4 @@
-"""The compositional model against simulated truth and real data: `python -m studies.elections`."""
+"""The compositional model against simulated truth and real data: `python -m studies elections[.CASE]`."""
 
 import numpy as np
 
@@ -73,7 +73,4 @@ def real_data():
     fitted(*datasets.five_parties())
 
 
-if __name__ == "__main__":
-    real_data()
-    checks()
-    coverage()
+CASES = [real_data, checks, coverage]

@@ -1,7 +1,6 @@
-"""Dimensions, time and covariates: `python -m studies.person_side [CASE ...]`."""
+"""Dimensions, time and covariates: `python -m studies person_side[.CASE]`."""
 
 import itertools
-import sys
 import warnings
 
 import numpy as np
@@ -24,7 +23,6 @@ OPTIONS = {
 
 def coverage(data_sets=8):
     """The share of true ideal points, drawn from the prior, within their 90% intervals."""
-    warnings.simplefilter("ignore", ip.ConvergenceWarning)
     table = {}
     for (option, settings), (name, kind) in itertools.product(OPTIONS.items(), VOTE_MODELS.items()):
         model = kind(**settings, **({"drop_unanimous": False} if name in ("binary", "ordinal") else {}))
@@ -59,8 +57,4 @@ def supreme_court():
         print(f"    {name}: r {rows['estimate'].corr(rows['mq_mcmc']):.3f} over {len(rows)} justice-terms")
 
 
-if __name__ == "__main__":
-    for case in (coverage, european_parliament, supreme_court):
-        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(case.__name__, flush=True)
-            case()
+CASES = [coverage, european_parliament, supreme_court]

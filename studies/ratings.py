@@ -1,4 +1,4 @@
-"""ADVI against NUTS on sparse ratings: `python -m studies.ratings`. Each fit has a process of its own."""
+"""ADVI against NUTS on sparse ratings: `python -m studies ratings[.CASE]`. Each fit has a process of its own."""
 
 import resource
 import time
@@ -27,7 +27,7 @@ def run(read, options):
     return seconds, ip.ideal_points(fit)[["estimate", "sd"]].to_numpy().T
 
 
-if __name__ == "__main__":
+def advi_against_nuts():
     for read in (datasets.lecture_ratings, datasets.simulated_ratings):
         print(read.__name__, flush=True)
         results = []
@@ -40,3 +40,6 @@ if __name__ == "__main__":
             f"  {slow / quick:.1f} times faster; r {np.corrcoef(mean, exact_mean)[0, 1]:.3f}; "
             f"sd ratio {np.median(sd / exact_sd):.2f}"
         )
+
+
+CASES = [advi_against_nuts]

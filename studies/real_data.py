@@ -1,6 +1,5 @@
-"""Default fits of real data: `python -m studies.real_data [CASE ...]`."""
+"""Default fits of real data: `python -m studies real_data[.CASE]`."""
 
-import sys
 import time
 
 import numpy as np
@@ -82,9 +81,3 @@ def approximations():
 
 
 CASES = [placebo, bundestag, brazil, european_hurdle, european_alienation, european_indifference, approximations]
-
-if __name__ == "__main__":
-    for case in CASES:
-        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(case.__name__, flush=True)
-            case()

@@ -1,8 +1,7 @@
-"""Tables 2 and 3 of Rosas, Shomer and Haptonstahl: `python -m studies.rosas [LEGISLATURES]`."""
+"""Tables 2 and 3 of Rosas, Shomer and Haptonstahl: `python -m studies rosas[.CASE]`."""
 
-import sys
-import warnings
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -50,10 +49,27 @@ def cell(mechanism, rate, legislatures):
     return means.assign(rmse_cut=1 - means["rmse"] / means["rmse"]["ignored"])
 
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore", ip.ConvergenceWarning)
+def two_persons():
     print(table_2().round(3), flush=True)
+
+
+def legislatures(mechanisms=MECHANISMS, count=20):
     for rate in (0.3, 0.1, 0.05):
-        for mechanism in MECHANISMS:
+        for mechanism in mechanisms:
             print(f"\n{mechanism.__name__} at {rate:.0%}")
-            print(cell(mechanism, rate, int(sys.argv[1]) if sys.argv[1:] else 20).round(3).to_string(), flush=True)
+            print(cell(mechanism, rate, count).round(3).to_string(), flush=True)
+
+
+def published_alienation():
+    """The paper's form converges on legislatures in which some members hardly vote."""
+    model, jobs = ip.Alienation(propensity=False), {}
+    for kind, seed in product(("rosas", "prior"), range(4)):
+        made = ip.simulate(model, persons=45, items=140, nonresponse=0.25, legislature=kind, seed=seed)
+        jobs[kind, seed] = made.data, model
+    fits = ip.fit_many(jobs, seed=1, progress=False)
+    for name, fit in fits.items():
+        print(f"  {name}: {ip.diagnose(fit)}")
+    return not fits.unconverged
+
+
+CASES = [two_persons, legislatures, published_alienation]

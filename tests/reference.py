@@ -26,6 +26,7 @@ def cell_log_probability(design, p, state, i, j, row, line):
         return logsumexp([log_f(high), log_f(low)], b=[1, -1])
 
     eta = p["discrimination"][j] @ x - p["difficulty"][j]
+    eta += p.get("line_pull", 0) * {YEA_LINE: 1, NAY_LINE: -1}.get(line, 0)
     choice = {"yea": log_f(eta), "nay": log_f(-eta)}
     if "cutpoint" in p:
         cuts = [-np.inf, *(p["cutpoint"][j] if p["cutpoint"].ndim == 2 else p["cutpoint"]), np.inf]
@@ -57,7 +58,12 @@ def cell_log_probability(design, p, state, i, j, row, line):
             return logsumexp([choice[side] + log_f(-turnout[side]) for side in choice])
         return choice[state] + log_f(turnout[state])
     if model.name == "hurdle":
-        away = p["absence_discrimination"][j] @ x - p["absence_difficulty"][j] + habit
+        away = p["absence_discrimination"][j] @ x - p["absence_difficulty"][j]
+        if model.propensity:
+            hazard = np.exp(p["absence_intercept"] + habit)
+            if state in silent:
+                return np.logaddexp(stats.expon.logcdf(hazard), stats.expon.logsf(hazard) + log_f(away))
+            return stats.expon.logsf(hazard) + log_f(-away) + choice[state]
     else:
         curvature = np.zeros((len(x), len(x)))
         curvature[np.triu_indices(len(x))] = p["alienation"][1 + len(x) :]
@@ -66,45 +72,55 @@ def cell_log_probability(design, p, state, i, j, row, line):
     return log_f(away) if state in silent else log_f(-away) + choice[state]
 
 
-def log_regression(design, values, name, terms, coefficient):
+def log_regression(prior, values, terms, coefficient):
     """`coefficient` is on the user's scale, and its prior on the standardised one."""
-    prior, total = design.priors[name], 0.0
     if coefficient is None:
         return stats.norm.logpdf(values, prior.mean, prior.sd).sum()
+    return (
+        log_coefficients(prior, terms, coefficient)
+        + stats.norm.logpdf(values, terms.matrix @ coefficient, prior.sd).sum()
+    )
+
+
+def log_coefficients(prior, terms, coefficient):
     standard = np.linalg.solve(terms.to_standard, coefficient)
     standard[0] -= prior.mean
-    total += stats.norm.logpdf(standard, 0, 2.5).sum()
-    return total + stats.norm.logpdf(values, terms.matrix @ coefficient, prior.sd).sum()
+    return stats.norm.logpdf(standard, 0, 2.5).sum()
 
 
 def log_prior_of_persons(design, p):
-    side, dynamics = design.side, design.model.dynamics
+    """Each person's states are jointly normal, with a covariance that is written out in full."""
+    side, dynamics, prior = design.side, design.model.dynamics, design.priors["ideal_point"]
+    terms, coefficient = side.regression.terms, p.get("coefficient")
     if not dynamics:
-        return log_regression(design, p["ideal_point"], "ideal_point", side.regression.terms, p.get("coefficient"))
+        return log_regression(prior, p["ideal_point"], terms, coefficient)
     times = np.unique(design.votes.items["period_time"])
-    homes, total = [], 0.0
+    spread, total = p["ideal_point_sd"][0] if dynamics.stationary else prior.sd, 0.0
+    means = np.full((design.n_persons, side.dims), prior.mean) if coefficient is None else terms.matrix @ coefficient
     for i, label in enumerate(design.votes.persons.index):
-        x, when, state = (
-            p["ideal_point"][side.row_person == i],
-            times[side.row_period[side.row_person == i]],
-            p["state"][side.state_person == i],
-        )
-        sd = dynamics.scale.get(label, p.get("step_sd")) if isinstance(dynamics.scale, dict) else p["step_sd"]
-        homes.append(state[0])
-        if isinstance(dynamics, ip.RandomWalk):
-            np.testing.assert_allclose(state, x)
-            total += stats.norm.logpdf(x[1:], x[:-1], sd * np.sqrt(np.diff(when))[:, None]).sum()
-        elif isinstance(dynamics, ip.AR1):
-            np.testing.assert_allclose(state[1:], x)
-            rho, gaps = p["persistence"], np.diff(when, prepend=when[0] - np.diff(times).min())[:, None]
-            mean = state[0] + rho**gaps * (state[:-1] - state[0])
-            total += stats.norm.logpdf(x, mean, sd * np.sqrt((1 - rho ** (2 * gaps)) / (1 - rho**2))).sum()
-        else:  # four cubic B-splines with no inner knot are the Bernstein polynomials
+        x, state = p["ideal_point"][side.row_person == i], p["state"][side.state_person == i]
+        when, width = times[side.row_period[side.row_person == i]], 1
+        given = dynamics.scale.get(label) if isinstance(dynamics.scale, dict) else dynamics.scale
+        sd = given * spread / prior.sd if given else p["step_sd"][0]
+        if isinstance(dynamics, ip.Spline):  # four cubic B-splines with no inner knot are the Bernstein polynomials
             basis = stats.binom.pmf(np.arange(4), 3, (when[:, None] - times[0]) / np.ptp(times))
             np.testing.assert_allclose(basis[:, basis.any(axis=0)] @ state, x)
-            total += stats.norm.logpdf(state[1:], state[:-1], sd * np.sqrt(np.ptp(times) / 3)).sum()
-    total += stats.norm.logpdf(p["step_sd"][0], 0, 0.3) if side.estimates_step else 0
-    return total + log_regression(design, np.array(homes), "ideal_point", side.regression.terms, p.get("coefficient"))
+            when = np.linspace(0, np.ptp(times), 4)[basis.any(axis=0)]
+            width = 1 + side.tracks[i].widening * (1 - np.exp(-((sd / spread) ** 2) / 2 * np.ptp(times) / 3))
+        else:
+            np.testing.assert_allclose(state[-len(x) :], x)
+        apart = np.abs(when[:, None] - when)
+        if isinstance(dynamics, ip.AR1):
+            around_home = sd**2 / (1 - p["persistence"] ** 2) * p["persistence"] ** apart
+            covariance = spread**2 + np.pad(around_home, ((1, 0), (1, 0)))
+        elif dynamics.stationary:
+            covariance = np.outer(width, width) * spread**2 * np.exp(-((sd / spread) ** 2) / 2 * apart)
+        else:
+            covariance = spread**2 + sd**2 * (np.minimum.outer(when, when) - when[0])
+        total += stats.multivariate_normal(cov=covariance).logpdf((state - means[i]).T).sum()
+    total += stats.halfnorm.logpdf(p["step_sd"][0], scale=0.3 * spread / prior.sd) if side.estimates_step else 0
+    total += stats.gamma.logpdf(spread, 4, scale=prior.sd / 4) if dynamics.stationary else 0
+    return total + (0 if coefficient is None else log_coefficients(prior, terms, coefficient))
 
 
 def log_prior(design, p):
@@ -113,19 +129,22 @@ def log_prior(design, p):
     def normal(values, name):
         return stats.norm.logpdf(values, priors[name].mean, priors[name].sd).sum()
 
-    plain = "difficulty absence_difficulty propensity_sd item_propensity_sd absence_intercept log_gap_mean log_gap_sd"
+    plain = "difficulty propensity_sd item_propensity_sd absence_intercept log_gap_mean log_gap_sd line_pull"
     total = sum(normal(p[name], name) for name in plain.split() if name in p)
     total += log_prior_of_persons(design, p)
-    for prefix in ("", "absence_"):
-        if f"{prefix}discrimination" in p:
-            terms = design.item_regression(prefix).terms
-            total += log_regression(
-                design,
-                p[f"{prefix}discrimination"],
-                f"{prefix}discrimination",
-                terms,
-                p.get(f"{prefix}item_coefficient"),
-            )
+    terms = design.item_regression("").terms
+    total += log_regression(priors["discrimination"], p["discrimination"], terms, p.get("item_coefficient"))
+    if "absence_discrimination" in p:
+        slopes = priors["absence_discrimination"]
+        if "absence_discrimination_sd" in p:
+            slopes = ip.Normal(0, p["absence_discrimination_sd"][0])
+            total += stats.halfnorm.logpdf(slopes.sd)
+        total += log_regression(slopes, p["absence_discrimination"], terms, p.get("absence_item_coefficient"))
+        if "absence_difficulty_mean" in p:
+            total += stats.norm.logpdf(p["absence_difficulty_mean"], 4, 2)
+            total += stats.norm.logpdf(p["absence_difficulty"], p["absence_difficulty_mean"], 2).sum()
+        else:
+            total += normal(p["absence_difficulty"], "absence_difficulty")
     for effects, sd in (("absence_propensity", "propensity_sd"), ("item_propensity", "item_propensity_sd")):
         total += stats.norm.logpdf(p[effects], 0, p[sd]).sum() if effects in p else 0
     if "log_gap_sd" in p:

@@ -52,8 +52,8 @@ def stan_point(problem, data, start, folder):
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )
     assert np.isfinite(density.to_numpy()).all(), "the gradient is not finite"
-    states = {"state": draws["state"]} if "state" in draws else {}
-    return problem.from_stan(draws, np.random.default_rng(0)) | states, density["lp__"][0]
+    unreported = {name: values for name, values in draws.items() if name.startswith(("state", "mirror"))}
+    return problem.from_stan(draws, np.random.default_rng(0)) | unreported, density["lp__"][0]
 
 
 def mc_error(variable):

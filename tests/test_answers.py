@@ -121,15 +121,17 @@ def test_a_binary_model_and_a_hurdle_are_compared_on_votes_cast(binary_fit, hurd
     table = ip.compare({"binary": binary_fit, "hurdle": hurdle_fit}).set_index("fit")
     assert "given that one was cast" in table["basis"].iloc[0]
     assert table["elpd"]["binary"] == pytest.approx(ip.loo(binary_fit).elpd)
-    # Plain importance sampling, with the hurdle's whole likelihood in the weights.
+    # ArviZ's importance weights, with the hurdle's whole likelihood in the weights.
     whole = ip.log_likelihood(hurdle_fit).log_likelihood["vote"].set_index(observation=["person", "item"])
     cells = ip.loo(binary_fit).pointwise[["person", "item"]]
     p = hurdle_fit.posterior.to_dataset().sel({name: cells[name].to_xarray() for name in cells})
     sign = np.where(cells.merge(votes.to_frame())["vote"] == "yea", 1, -1)
     given_cast = np.log(expit(sign * (p["discrimination"] * p["ideal_point"] - p["difficulty"]).to_numpy()))
-    weight = -whole.sel(observation=list(cells.itertuples(index=False, name=None))).to_numpy()
-    plain = logsumexp(weight + given_cast, axis=(0, 1)) - logsumexp(weight, axis=(0, 1))
-    assert table["elpd"]["hurdle"] == pytest.approx(plain.sum(), abs=2)
+    likelihood = whole.sel(observation=list(cells.itertuples(index=False, name=None)))
+    efficiency = relative_efficiency(hurdle_fit, unpack(hurdle_fit)[1])
+    weight = likelihood.azstats.psislw(r_eff=efficiency, dim=["chain", "draw"])[0].transpose("chain", "draw", ...)
+    expected = logsumexp(weight.to_numpy() + given_cast, axis=(0, 1))
+    assert table["elpd"]["hurdle"] == pytest.approx(expected.sum(), abs=1e-6)
 
 
 def test_compare_prefers_the_true_mechanism_and_refuses_other_data(hurdle_fit, votes):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+from scipy.special import expit
 from support import MILD, chamber, stan_point
 
 import idealpy as ip
@@ -22,6 +23,8 @@ MODELS = [
     ip.Hurdle(abstain="ignore"),
     ip.Hurdle(abstain="absent", propensity=False),
     ip.Hurdle(abstain="middle"),
+    ip.Hurdle(abstain="ignore", priors={"absence_discrimination": ip.Normal(0.2, 1)}),
+    ip.Hurdle(abstain="ignore", priors={"absence_difficulty": ip.Normal(3, 1)}),
     ip.Ordinal(),
     ip.Ordinal(cutpoints="shared"),
     ip.Indifference(),
@@ -29,6 +32,7 @@ MODELS = [
     ip.Alienation(),
     ip.Alienation(propensity=False, priors={"alienation_curvature": ip.PositiveNormal(1, 3.16)}),
     ip.CompetingPrincipals(),
+    ip.CompetingPrincipals(lines="majority"),
     ip.CompetingPrincipals(lines="majority", propensity=False, priors={"agreement": ip.PositiveNormal(0, 2)}),
 ]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
@@ -45,7 +49,19 @@ def bound(model, link, dense=True):
     return design
 
 
-def check_density(design, points):
+def log_density_of_image(design, draw, k, person):
+    """With the k-th two-sided person of an alienation model moved to their mirror image."""
+    image = {name: np.array(values) for name, values in draw.items()}
+    for name, owner in (("ideal_point", "row_person"), ("state", "state_person")):
+        if name in image:
+            own = getattr(design.side, owner) == person
+            image[name][own] = 2 * draw["mirror"] - draw[name][own]
+    if design.model.propensity:
+        image["absence_propensity"][person] = draw["mirror_propensity"][k]
+    return reference.log_likelihood(design, image) + reference.log_prior(design, image)
+
+
+def check_density(design, inputs, points):
     """Stan drops constants, so compare the differences between points."""
     stan, plain = [], []
     for draws, density in points:
@@ -56,6 +72,11 @@ def check_density(design, points):
         assert log_probabilities[np.arange(len(design.outcome)), design.outcome].sum() == pytest.approx(likelihood)
         stan.append(density)
         plain.append(likelihood + reference.log_prior(design, one))
+        if "mirror_log_odds" in one:
+            persons = inputs.data["two_sided"] - 1
+            odds = [log_density_of_image(design, one, k, person) - plain[-1] for k, person in enumerate(persons)]
+            np.testing.assert_allclose(expit(one["mirror_log_odds"]), expit(odds), atol=1e-8)
+            plain[-1] += np.logaddexp(0, odds).sum()
     np.testing.assert_allclose(np.diff(stan), np.diff(plain), rtol=1e-9, atol=1e-7)
 
 
@@ -70,9 +91,11 @@ def test_log_density_matches_the_reference_far_into_the_tails(model, link, dense
     for name in {"item_centre", "absence_centre"} & set(inputs.data):
         inputs.data[name] = np.zeros_like(inputs.data[name])
         inputs.data[name][:, -1] = np.linspace(-reach, reach, design.n_items)
+    for name in {"item_trade", "intercept_trade"} & set(inputs.data):  # they would carry the reach into the hazard
+        inputs.data[name] = np.zeros_like(inputs.data[name])
     points.append(stan_point(design, inputs.data, inputs.start, tmp_path))
     assert np.abs(design.predictor(points[-1][0], slice(None))).max() == pytest.approx(reach)
-    check_density(design, points)
+    check_density(design, inputs, points)
 
 
 @both_links
@@ -83,7 +106,7 @@ def test_log_density_of_ratings(model, link, observations, tmp_path):
     design = replace(model, link=link).bind(made.data)
     assert design.dense == (observations is None)
     inputs, rng = design.stan_inputs(), np.random.default_rng(1)
-    check_density(design, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)])
+    check_density(design, inputs, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)])
 
 
 def check_rescaling(design, draws):
@@ -106,8 +129,9 @@ def test_rescaling_changes_no_probability(model, link, tmp_path):
 SIDES = {
     "dims": {"dims": 2},
     "covariates": {"covariates": "party + age", "item_covariates": "salience"},
-    "walk": {"dynamics": ip.RandomWalk()},
+    "walk": {"dynamics": ip.RandomWalk(), "priors": {"ideal_point": ip.Normal(0.2, 1.3)}},
     "given_walk": {"dynamics": ip.RandomWalk(scale={"P01": 0.05})},
+    "martin_quinn": {"dynamics": ip.RandomWalk(stationary=False), "priors": {"ideal_point": ip.Normal(0.2, 1.3)}},
     "ar1": {"dynamics": ip.AR1()},
     "spline": {"dynamics": ip.Spline(df=4, scale=0.2)},
     "all": {"dims": 3, "covariates": "age", "item_covariates": "salience", "dynamics": ip.AR1()},
@@ -126,8 +150,20 @@ def test_every_person_side_with_every_model(name, side, tmp_path):
     design = VOTE_MODELS[name](**SIDES[side]).bind(votes)
     inputs, rng = design.stan_inputs(), np.random.default_rng(1)
     points = [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)]
-    check_density(design, points)
+    check_density(design, inputs, points)
     check_rescaling(design, points[0][0])
+
+
+@pytest.mark.parametrize("propensity", [False, True])
+@pytest.mark.parametrize("side", ["groups", "dims", "covariates", "walk", "spline"])
+def test_alienation_sums_over_both_sides_of_those_who_hardly_vote(side, propensity, tmp_path):
+    priors = {"alienation_curvature": ip.Normal(1.2, 0.05), "alienation_slope": ip.Normal(0, 0.1)}
+    maker = ip.Alienation(propensity=False, dims=SIDES[side].get("dims", 1), priors=MILD | priors)
+    votes = ip.simulate(maker, persons=24, items=36, periods=4, nonresponse=0.4, seed=2).data
+    design = ip.Alienation(propensity=propensity, **SIDES[side]).bind(votes)
+    inputs, rng = design.stan_inputs(), np.random.default_rng(1)
+    assert inputs.data["n_two_sided"] > 0
+    check_density(design, inputs, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(2)])
 
 
 @pytest.mark.parametrize("program", sorted(path.stem for path in STAN_FOLDER.glob("*.stan")))

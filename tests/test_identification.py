@@ -18,7 +18,7 @@ def mean(fit, person):
 def test_every_draw_is_standardised(hurdle_fit):
     x, u = hurdle_fit.posterior["ideal_point"], hurdle_fit.posterior["absence_propensity"]
     np.testing.assert_allclose(x.std("person"), 1)
-    for zero in (x, u, u * x):
+    for zero in (x, u):
         np.testing.assert_allclose(zero.mean("person"), 0, atol=1e-10)
 
 

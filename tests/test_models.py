@@ -81,7 +81,18 @@ def test_the_vote_only_twin_keeps_link_and_priors():
     assert ip.Hurdle().bind(chamber(abstain=0.1)[0]).model.abstain == "middle"
 
 
-def test_party_lines_from_majorities_leaders_and_a_table():
+def test_a_majority_line_needs_a_lead_of_two_and_ignores_the_order_of_rows():
+    frame = pd.DataFrame({"v": ["yea"] * 8, "w": ["nay"] * 8, "party": ["X"] * 5 + ["Independent"] * 3})
+    lines = []
+    for rows in (frame, frame[::-1]):
+        votes = ip.Votes.from_wide(rows, party="party")
+        lines.append(votes.to_frame().assign(line=from_majorities(votes.parts)).set_index(["item", "person"])["line"])
+    assert lines[0].sort_index().equals(lines[1].sort_index())
+    assert sorted(lines[0]["v"]) == [FREE] * 5 + [YEA_LINE] * 3
+    assert sorted(lines[0]["w"]) == [FREE] * 5 + [NAY_LINE] * 3
+
+
+def test_party_lines_from_leaders_and_a_table():
     frame = pd.DataFrame(
         {
             "id": list("abcdeec"),
@@ -92,7 +103,6 @@ def test_party_lines_from_majorities_leaders_and_a_table():
     )
     votes = ip.Votes.from_wide(frame, person="id", party="party")
     # The cells run a to e on v, then on w, by when c has left X for Y.
-    assert list(from_majorities(votes.parts)) == [YEA_LINE] * 3 + [FREE] * 4 + [YEA_LINE, FREE, YEA_LINE]
     led = votes.with_party_lines(leaders={"X": "a"})
     assert list(led.cells.line) == [FREE, YEA_LINE, YEA_LINE, FREE, FREE, FREE, NAY_LINE, FREE, FREE, FREE]
     table = pd.DataFrame({"w": [5, "Sim"]}, index=["X", "Y"])
