@@ -58,7 +58,7 @@ def plane():
 
 
 def walk():
-    model = ip.Binary(dynamics=ip.RandomWalk(scale=0.1**0.5), **AS_IN_R)
+    model = ip.Binary(dynamics=ip.RandomWalk(scale=0.1**0.5, stationary=False), **AS_IN_R)
     race(datasets.supreme_court(), model, MCMCpack=peers.mcmcpack)
 
 

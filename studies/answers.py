@@ -7,7 +7,7 @@ import pandas as pd
 
 import idealpy as ip
 from benchmarks import datasets
-from studies.real_data import fitted
+from studies.real_data import describe_senate, fitted
 
 MECHANISMS = [ip.Hurdle(abstain="ignore", propensity=False)]
 MECHANISMS += [kind(propensity=False) for kind in (ip.Indifference, ip.Alienation, ip.CompetingPrincipals)]
@@ -38,15 +38,10 @@ def compare(data_sets=10):
 
 
 def kubinec():
+    """The published hurdle. `real_data.senate_hurdle` gives the same for the default."""
     votes = datasets.senate()
-    fits = {"votes only": fitted(votes, ip.Binary())}
-    for name, model in (("published", ip.Hurdle(propensity=False)), ("default", ip.Hurdle())):
-        fits[name] = fitted(votes, model)
-        for end, items in ip.most_ideological_absences(fits[name], 10).groupby("end"):
-            print(f"    {end}:", ", ".join(f"{row.bill_number} ({row.n_absent})" for row in items.itertuples()))
-    table = ip.sensitivity(fits)
-    candidates = table[table["person"].str.match("CRUZ|RUBIO|SANDERS|GRAHAM")]
-    print(candidates[["fit", "person", "baseline", "estimate", "shift_in_sds", "rank_shift"]].round(2).to_string())
+    fits = {"votes only": fitted(votes, ip.Binary()), "published": fitted(votes, ip.Hurdle(propensity=False))}
+    describe_senate(fits)
 
 
 CASES = [house_loo, compare, kubinec]

@@ -49,12 +49,25 @@ def european_parliament():
         print("    correlation of each axis with the first seed's:", np.corrcoef(first.T, other.T).diagonal(2).round(4))
 
 
-def supreme_court():
-    fit = fitted(datasets.supreme_court(), ip.Binary(dynamics=ip.RandomWalk()), identify=ip.Polarity(high="Rehnquist"))
+def against_martin_and_quinn(dynamics, **options):
+    fit = fitted(
+        datasets.supreme_court(), ip.Binary(dynamics=dynamics), identify=ip.Polarity(high="Rehnquist"), **options
+    )
     scores = pd.read_csv(datasets.DATA / "supreme_court/martin_quinn.csv")
     both = ip.ideal_points(fit).merge(scores, left_on=["person", "period"], right_on=["justice", "term"])
-    for name, rows in (("all", both), ("without Douglas", both[both["person"] != "Douglas"])):
-        print(f"    {name}: r {rows['estimate'].corr(rows['mq_mcmc']):.3f} over {len(rows)} justice-terms")
+    for name, rows in (("without Douglas", both[both["person"] != "Douglas"]), ("all", both)):
+        correlation = rows["estimate"].corr(rows["mq_mcmc"])
+        print(f"    {name}: r {correlation:.3f} over {len(rows)} justice-terms")
+    return correlation
 
 
-CASES = [coverage, european_parliament, supreme_court]
+def martin_and_quinn():
+    """Their own form. A short run is enough for the means."""
+    return against_martin_and_quinn(ip.RandomWalk(stationary=False), chains=2, draws=80) >= 0.98
+
+
+def supreme_court():
+    against_martin_and_quinn(ip.RandomWalk())
+
+
+CASES = [coverage, european_parliament, martin_and_quinn, supreme_court]

@@ -170,7 +170,7 @@ def steady_chambers(seeds=5):
     for title, shape in chambers.STEADY.items():
         made = [chambers.steady(*shape, np.random.default_rng(seed))[0] for seed in range(seeds)]
         runs = [("walk", "forward", ip.RandomWalk(), seeds), ("walk", "backward", ip.RandomWalk(), seeds)]
-        runs += [("spline", "forward", ip.Spline(), 2), ("AR(1)", "forward", ip.AR1(), 2)]
+        runs += [("spline", "forward", ip.Spline(), 3), ("AR(1)", "forward", ip.AR1(), 3)]
         fits = short_fits(
             {
                 (name, clock, k): (made[k].with_periods(clock), ip.Binary(dynamics=dynamics))

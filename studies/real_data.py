@@ -37,9 +37,32 @@ def placebo():
         print(f"    Kendall's tau with the vote-only fit: {tau:.3f}", flush=True)
 
 
-def bundestag():
-    for model in (ip.Ordinal(), ip.Hurdle()):
-        fitted(datasets.bundestag(), model)
+def describe_senate(fits):
+    """Where a hurdle, the second fit, moves those who ran for president; and its most ideological absences."""
+    table = ip.sensitivity(fits).set_index("person")[["baseline", "estimate", "shift_in_sds"]]
+    print(table.filter(regex="CRUZ|RUBIO|SANDERS|GRAHAM", axis=0).round(2).to_string())
+    for end, items in ip.most_ideological_absences(list(fits.values())[1], 10).groupby("end"):
+        print(f"    {end}:", ", ".join(f"{row.bill_number} ({row.n_absent})" for row in items.itertuples()))
+    return table
+
+
+def senate_hurdle():
+    """Sanders, who was campaigning, must stay where his votes put him."""
+    votes = datasets.senate()
+    fits = {"votes only": fitted(votes, ip.Binary()), "hurdle": fitted(votes, ip.Hurdle())}
+    print(ip.absence_reasons(fits["hurdle"]).round(2).to_string())
+    shift = describe_senate(fits).filter(like="SANDERS", axis=0)["shift_in_sds"].item()
+    return fits["hurdle"].attrs["converged"] and abs(shift) < 1
+
+
+def bundestag_ordinal():
+    return fitted(datasets.bundestag(), ip.Ordinal()).attrs["converged"]
+
+
+def bundestag_hurdle():
+    fit = fitted(datasets.bundestag(), ip.Hurdle())
+    print(ip.absence_reasons(fit).round(2).to_string())
+    return fit.attrs["converged"]
 
 
 def brazil():
@@ -51,6 +74,7 @@ def european_hurdle():
     votes = datasets.european_parliament()
     fits = fitted(votes, ip.Binary()), fitted(votes, ip.Hurdle(abstain="ignore"))
     print(f"    correlation: {means(*fits).corr().iloc[0, 1]:.3f}")
+    return fits[1].attrs["converged"]
 
 
 def european_alienation():
@@ -80,4 +104,14 @@ def approximations():
         )
 
 
-CASES = [placebo, bundestag, brazil, european_hurdle, european_alienation, european_indifference, approximations]
+CASES = [
+    placebo,
+    senate_hurdle,
+    bundestag_ordinal,
+    bundestag_hurdle,
+    brazil,
+    european_hurdle,
+    european_alienation,
+    european_indifference,
+    approximations,
+]

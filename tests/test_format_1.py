@@ -71,3 +71,9 @@ def test_it_can_be_saved_again_and_its_model_fits_in_todays_form(folder, tmp_pat
     assert ip.model_of(new) == ip.Hurdle(abstain="ignore", priors={"absence_discrimination": ip.Normal(0, 1)})
     assert "absence_intercept" in new.posterior
     assert len(ip.compare({"old": old, "new": new})) == 2
+
+
+@pytest.mark.parametrize("name", ["binary_covariates", "compositional"])
+def test_opening_it_runs_no_formula(folder, name, monkeypatch):
+    monkeypatch.delattr("formulaic.model_matrix")
+    assert opened(folder / name / "fit.nc")[0].attrs["idealpy_format"] == 1

@@ -5,19 +5,22 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from idealpy.data import party_lines
 from idealpy.data.codes import NAY, YEA
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError
 from idealpy.models.alienation import Alienation
-from idealpy.models.base import Draws, Model, Problem, Where
+from idealpy.models.base import Draws, Model, Where
 from idealpy.models.catalogue import from_json
 from idealpy.models.competing_principals import CompetingPrincipals
 from idealpy.models.design import Design
 from idealpy.models.hurdle import Hurdle
 from idealpy.models.links import log_cdf
+from idealpy.models.vote_model import VoteModel
 
+_FEW_VOTES = 10
 _FORMULAS = ("covariates", "item_covariates", "formula", "election_effects", "district_effects")
 
 
@@ -82,25 +85,29 @@ def read_model(text: str) -> Model:
     return model
 
 
-def faults(problem: Problem) -> list[str]:
-    """The ways in which the defaults of format 1 may have misled this fit."""
-    model, found = problem.model, []
+def faults(model: Model, data: Any, posterior: xr.Dataset) -> list[str]:
+    """The ways in which the defaults of format 1 may have misled a fit. No formula is run to find them."""
+    found = []
+    if any("^" in (getattr(model, name, None) or "") for name in _FORMULAS):
+        found.append("Within I() or braces, its formula computed ^ as XOR, not as a power.")
+    if not isinstance(model, VoteModel):
+        return found
     if isinstance(model, OneWayHurdle):
         found.append("Its hurdle reads absences on the same days as shared ideology, and overstates propensity_sd.")
     if isinstance(model, SittingMajorityPrincipals):
         found.append("Its party lines count each person's own vote, which creates loyalty where there is none.")
-    if any("^" in (getattr(model, name, None) or "") for name in _FORMULAS):
-        found.append("Within I() or braces, its formula computed ^ as XOR, not as a power.")
-    if not isinstance(problem, Design):
-        return found
-    if problem.model.dynamics:
-        found.append("Its prior lets the spread of the ideal points grow with time, which invents polarisation.")
-    if isinstance(model, Alienation) and np.bincount(problem.person, problem.voted).min() <= 10:
+    if model.dynamics:
+        found.append(
+            "Its prior lets the spread of the ideal points grow with time, which invents polarisation. "
+            f"Use a new ip.{type(model.dynamics).__name__}(), since the stored one has stationary=False."
+        )
+    design = replace(model, covariates=None, item_covariates=None, priors=None).bind(data, posterior)
+    if isinstance(model, Alienation) and np.bincount(design.person, design.voted).min() <= _FEW_VOTES:
         found.append("Its chains could not move those with very few votes from one extreme to the other.")
     try:
-        problem.require_firm_links()
+        design.require_firm_links()
     except DataError as error:
-        found.append(" ".join(str(error).split("\n")[:-1]))
+        found.append(" ".join(str(error).split()))
     return found
 
 

@@ -58,7 +58,7 @@ def outdated(fit: xr.DataTree) -> tuple[str, ...]:
     """How the defaults under which a fit was made may have misled it."""
     if _attribute(fit, "idealpy_format") > 1:
         return ()
-    return tuple(format_1.faults(model_of(fit).bind(data_of(fit), fit["posterior"].to_dataset())))
+    return tuple(format_1.faults(model_of(fit), data_of(fit), fit["posterior"].to_dataset()))
 
 
 def data_of(fit: xr.DataTree) -> Votes | Elections:
