@@ -110,7 +110,8 @@ def habits(data, shape):
 
 def indifference(data):
     x, eta = sides(data)
-    tolerance = sample("tolerance", dist.Uniform(*data["tolerance_prior"]).expand(x.shape))
+    tolerance = sample("tolerance", dist.HalfNormal().expand(x.shape))
+    tolerance *= sample("tolerance_sd", dist.HalfNormal(data["tolerance_sd_prior"][1]))
     away = normal("absence_intercept", data) + habits(data, eta.shape)
     _, silent = cast_and_silent(data)
     observe("votes", log_cdf(signs(data) * eta - tolerance, data) + log_cdf(-away, data), np.abs(signs(data)))

@@ -53,9 +53,7 @@ def claimed_effect(fit):
         return turnout_gap(fit)
     if "alienation" in posterior:
         return posterior["alienation"].sel(alienation_term="curvature").to_numpy().ravel()
-    if "tolerance" in posterior:
-        return posterior["tolerance"].median("person").to_numpy().ravel()
-    return posterior["absence_discrimination_sd"].to_numpy().ravel()
+    return posterior["tolerance_sd" if "tolerance" in posterior else "absence_discrimination_sd"].to_numpy().ravel()
 
 
 def holds_zero(draws):
@@ -84,7 +82,7 @@ def against_twins(made, models):
     return table
 
 
-def spells(seeds=3):
+def spells(seeds=3, mechanisms=MECHANISMS):
     """Real absences over simulated votes. In the mixed case, 30% of the items also have ideological absences."""
     met = True
     for name, (read, *size) in RECORDS.items():
@@ -94,7 +92,7 @@ def spells(seeds=3):
                 rng = np.random.default_rng(seed)
                 record = chambers.record_of(real, rng, *size)
                 made[title, seed] = chambers.overlaid(record, rng, ideological_share=share)
-        table = against_twins(made, {name: MECHANISMS, f"{name}, mixed": MECHANISMS[:1]})
+        table = against_twins(made, {name: mechanisms, f"{name}, mixed": [m for m in mechanisms if m.name == "hurdle"]})
         met &= (table[["all", "most absent"]] <= 1.15).all(axis=None)
     return met
 

@@ -145,6 +145,9 @@ def log_prior(design, p):
             total += stats.norm.logpdf(p["absence_difficulty"], p["absence_difficulty_mean"], 2).sum()
         else:
             total += normal(p["absence_difficulty"], "absence_difficulty")
+    if "tolerance_sd" in p:
+        total += stats.halfnorm.logpdf(p["tolerance_sd"])
+        total += stats.halfnorm.logpdf(p["tolerance"], scale=p["tolerance_sd"]).sum()
     for effects, sd in (("absence_propensity", "propensity_sd"), ("item_propensity", "item_propensity_sd")):
         total += stats.norm.logpdf(p[effects], 0, p[sd]).sum() if effects in p else 0
     if "log_gap_sd" in p:

@@ -28,6 +28,7 @@ MODELS = [
     ip.Ordinal(),
     ip.Ordinal(cutpoints="shared"),
     ip.Indifference(),
+    ip.Indifference(priors={"tolerance": ip.Uniform(0.1, 2)}),
     ip.Indifference(propensity=False, nonresponse="abstain"),
     ip.Alienation(),
     ip.Alienation(propensity=False, priors={"alienation_curvature": ip.PositiveNormal(1, 3.16)}),

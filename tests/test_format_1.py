@@ -19,6 +19,7 @@ FAULTS = {
     "shared ideology": {name for name in NAMES if name.startswith("hurdle")} - {"hurdle_published"},
     "invents polarisation": {name for name in NAMES if name.endswith(("walk", "ar1", "spline"))},
     "creates loyalty": {"principals_majority"},
+    "as indifference": {"indifference"},
     "XOR": {"binary_xor"},
     "one extreme to the other": {"alienation_nonvoter"},
 }

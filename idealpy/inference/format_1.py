@@ -17,6 +17,7 @@ from idealpy.models.catalogue import from_json
 from idealpy.models.competing_principals import CompetingPrincipals
 from idealpy.models.design import Design
 from idealpy.models.hurdle import Hurdle
+from idealpy.models.indifference import Indifference
 from idealpy.models.links import log_cdf
 from idealpy.models.vote_model import VoteModel
 
@@ -75,6 +76,8 @@ def read_model(text: str) -> Model:
         stored["dynamics"]["stationary"] = False
     model = from_json(json.dumps(stored | {"priors": None}))
     priors = from_json(json.dumps(stored["priors"])) or {}
+    if isinstance(model, Indifference) and model.propensity:
+        priors = {"tolerance": model.default_priors()["tolerance"]} | priors
     model = replace(model, priors={name: p for name, p in priors.items() if name not in model.unused_priors()})
     if isinstance(model, Hurdle) and model.propensity:
         model = _as(OneWayHurdle, model)
@@ -96,6 +99,10 @@ def faults(model: Model, data: Any, posterior: xr.Dataset) -> list[str]:
         found.append("Its hurdle reads absences on the same days as shared ideology, and overstates propensity_sd.")
     if isinstance(model, SittingMajorityPrincipals):
         found.append("Its party lines count each person's own vote, which creates loyalty where there is none.")
+    if isinstance(model, Indifference) and model.propensity:
+        found.append(
+            "Its tolerances are not pooled, so it can read a long absence as indifference. Use a new ip.Indifference()."
+        )
     if model.dynamics:
         found.append(
             "Its prior lets the spread of the ideal points grow with time, which invents polarisation. "

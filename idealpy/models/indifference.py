@@ -9,8 +9,8 @@ from idealpy.models.base import Draws, StanInputs, Where
 from idealpy.models.design import Design
 from idealpy.models.links import log_cdf, log_within, quantile
 from idealpy.models.nonresponse import AttendanceModel
-from idealpy.models.priors import Uniform
-from idealpy.models.propensities import INTERCEPT_PRIOR
+from idealpy.models.priors import Normal, Uniform
+from idealpy.models.propensities import INTERCEPT_PRIOR, draw_effects
 from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events
 
@@ -21,20 +21,27 @@ _STEPS = 9
 class Indifference(AttendanceModel):
     """P(yea) = F(eta - tolerance) and P(nay) = F(-eta - tolerance); the rest is non-response.
 
-    With `propensity`, a person may also be away whatever the bill says.
+    With `propensity`, a person may also be away whatever the bill says, and the tolerances are half-normal with an
+    estimated `tolerance_sd`, unless `priors` has a `tolerance`.
     """
 
     name = "indifference"
 
+    @property
+    def pools_tolerance(self) -> bool:
+        return self.propensity and "tolerance" not in (self.priors or {})
+
     def default_priors(self) -> dict[str, Any]:
-        return super().default_priors() | {"tolerance": Uniform(0, 5), "absence_intercept": INTERCEPT_PRIOR}
+        own = {"tolerance": Uniform(0, 5), "tolerance_sd": Normal(0, 1), "absence_intercept": INTERCEPT_PRIOR}
+        return super().default_priors() | own
+
+    def unused_priors(self) -> dict[str, str]:
+        own = {} if self.pools_tolerance else {"tolerance_sd": "it needs propensity=True, and no prior for tolerance"}
+        return super().unused_priors() | own
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
-        return (
-            super().variables(design)
-            | {"tolerance": ("person",)}
-            | ({"absence_intercept": ()} if self.propensity else {})
-        )
+        scalars = ["absence_intercept"] * self.propensity + ["tolerance_sd"] * self.pools_tolerance
+        return super().variables(design) | {"tolerance": ("person",)} | dict.fromkeys(scalars, ())
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         rough = design.add_sides(inputs, [design.vote_events()])
@@ -52,7 +59,9 @@ class Indifference(AttendanceModel):
             if self.propensity:
                 precision = scoring.improve("absence_intercept", 0, intercept_prior.mean, intercept_prior.sd)
             self.improve_attendance(inputs, scoring)
-            spread = scoring.improve("tolerance", design.person, 0, 100) ** -0.5
+            tolerance_sd = np.sqrt(np.mean(point["tolerance"] ** 2)) if self.pools_tolerance else 100
+            tolerance_precision = scoring.improve("tolerance", design.person, 0, tolerance_sd)
+            spread = (tolerance_precision + tolerance_sd**-2) ** -0.5
             # Near its bound, a tolerance's mean lies well above its mode.
             point["tolerance"] = point["tolerance"].clip(np.minimum(low + spread / 2, (low + high) / 2), high)
             if step % 3 == 1:
@@ -64,8 +73,14 @@ class Indifference(AttendanceModel):
         inputs.data["intercept_centre"] = point["absence_intercept"].item()
         inputs.data["intercept_spread"] = (precision.item() + intercept_prior.sd**-2) ** -0.5
         inputs.add_raw("intercept", int(self.propensity))
-        inputs.start["tolerance"] = point["tolerance"][0]
-        inputs.bounds["tolerance"] = low, high
+        inputs.data["pools_tolerance"] = int(self.pools_tolerance)
+        if self.pools_tolerance:
+            inputs.data["tolerance_precision"] = tolerance_precision
+            inputs.start["tolerance_in_spreads"] = point["tolerance"][0] / spread
+            inputs.start["tolerance_sd"] = np.array([tolerance_sd])
+        else:
+            inputs.start["bounded_tolerance"] = point["tolerance"][0]
+            inputs.bounds["bounded_tolerance"] = low, high
 
     def _events(self, design: Design, point: Draws) -> Events:
         """The votes, with each non-response as a middle category to the extent that indifference explains it."""
@@ -96,13 +111,16 @@ class Indifference(AttendanceModel):
         return draws | {"absence_intercept": draws["absence_intercept"] + mean} if self.propensity else draws
 
     def draw_prior(self, design: Design, rng: np.random.Generator) -> Draws:
-        draws = super().draw_prior(design, rng) | {
-            "tolerance": design.priors["tolerance"].draw(rng, (1, design.n_persons))
-        }
-        return (
-            draws | {"absence_intercept": design.priors["absence_intercept"].draw(rng, 1)} if self.propensity else draws
-        )
+        draws = super().draw_prior(design, rng)
+        if self.pools_tolerance:
+            draws |= draw_effects("tolerance", "tolerance_sd", design.n_persons, design, rng)
+            draws["tolerance"] = np.abs(draws["tolerance"])
+        else:
+            draws["tolerance"] = design.priors["tolerance"].draw(rng, (1, design.n_persons))
+        if self.propensity:
+            draws["absence_intercept"] = design.priors["absence_intercept"].draw(rng, 1)
+        return draws
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
-        draws = draws | {"tolerance": draws["tolerance"] * np.exp(amount)}
+        draws = draws | {name: draws[name] * np.exp(amount) for name in ("tolerance", "tolerance_sd") if name in draws}
         return draws | {"absence_intercept": draws["absence_intercept"] + amount} if self.propensity else draws
