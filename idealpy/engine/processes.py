@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -55,7 +56,8 @@ def run_all[Result](
     results = {}
     try:
         for _ in range(min(cores, len(commands))):
-            threading.Thread(target=work, daemon=True).start()
+            # Thread.start waits on a lock in Python code, which an interruption can leave broken. This is one step.
+            start_new_thread(work, ())
         for outcome in arrivals(ended, len(commands)):
             if isinstance(outcome, Exception):
                 raise outcome
