@@ -4,7 +4,6 @@ import time
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 import idealpy as ip
 from benchmarks import datasets
@@ -19,22 +18,6 @@ def fitted(data, model, **options):
 
 def means(*fits):
     return pd.concat([ip.ideal_points(fit).set_index("person")["estimate"] for fit in fits], axis=1)
-
-
-def placebo():
-    """Make 30% of the Senate's votes absent for reasons that have nothing to do with ideology."""
-    rng, frame = np.random.default_rng(1), datasets.senate().to_frame()
-    odds = -1.1
-    for column, sd in (("person", 1.0), ("item", 0.7)):
-        codes, names = pd.factorize(frame[column])
-        odds = odds + rng.normal(0, sd, len(names))[codes]
-    frame.loc[rng.random(len(frame)) < expit(odds), "vote"] = "absent"
-    votes = ip.Votes.from_long(frame, person="person", item="item", vote="vote", party="party")
-    baselines = {}
-    for model in (ip.Hurdle(), ip.Indifference(), ip.Alienation(), ip.CompetingPrincipals()):
-        baselines[model.link] = baselines.get(model.link) or fitted(votes, model.ignoring_nonresponse())
-        tau = means(baselines[model.link], fitted(votes, model)).corr("kendall").iloc[0, 1]
-        print(f"    Kendall's tau with the vote-only fit: {tau:.3f}", flush=True)
 
 
 def describe_senate(fits):
@@ -105,7 +88,6 @@ def approximations():
 
 
 CASES = [
-    placebo,
     senate_hurdle,
     bundestag_ordinal,
     bundestag_hurdle,
