@@ -1,22 +1,35 @@
 // The hurdle model. There are two ways to miss a vote: to be away whatever the bill says, and to avoid the bill.
-//   P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity)),
+//   P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity + party_propensity)),
 //   P(avoids)   = F(absence_discrimination * ideal_point - absence_difficulty).
 // Without `propensity` nobody is away, as in Kubinec (2018). Those present vote as in the binary or the ordinal model.
 functions {
   #include functions/votes.stan
   #include functions/ordered.stan
 
-  /** Sum of log P(not away) over the cells marked -1. In this form it needs no derivative for each cell. */
-  real not_away_log_lik(data matrix absent, vector row_hazard, vector item_hazard, array[] int row, array[] int item) {
-    if (size(row) == 0) {
-      return dot_product(row_hazard, absent * item_hazard);
+  /** Where some cells of a matrix with `height` rows stand, when it is read column by column. */
+  array[] int places(array[] int row, array[] int column, int height) {
+    array[size(row)] int place;
+    for (n in 1 : size(row)) {
+      place[n] = row[n] + (column[n] - 1) * height;
     }
-    return dot_product(col(absent, 1), row_hazard[row] .* item_hazard[item]);
+    return place;
+  }
+
+  /**
+   * Sum of log P(not away) over the cells marked -1. In this form it needs no derivative for each cell.
+   * A group is a party on an item.
+   */
+  real not_away_log_lik(data matrix absent, vector row_hazard, matrix group_hazard, array[] int own_party,
+                        array[] int row, array[] int group) {
+    if (size(row) == 0) {
+      return dot_product(row_hazard, to_vector(absent * group_hazard)[own_party]);
+    }
+    return dot_product(col(absent, 1), row_hazard[row] .* to_vector(group_hazard)[group]);
   }
 
   /** Sum of log P(away or avoids). */
-  real either_way_log_lik(vector hazard, vector against_avoiding, int probit) {
-    return sum(log(1 - exp(-hazard) .* link_chance(against_avoiding, probit)));
+  real either_way_log_lik(vector log_not_away, vector against_avoiding, int probit) {
+    return sum(log(1 - exp(log_not_away) .* link_chance(against_avoiding, probit)));
   }
 }
 data {
@@ -28,6 +41,12 @@ data {
   int<lower=0> n_absences;
   array[n_absences] int absence_row;
   array[n_absences] int absence_item;
+
+  // The parties' effects on an item average zero over their members. The last column is for those with no such effect.
+  int<lower=0> n_contrasts;
+  matrix[n_contrasts ? n_contrasts + 2 : 1, n_contrasts] party_contrasts;
+  array[n_rows] int row_party;
+  vector[2] party_propensity_sd_prior;
 
   // The items' sd and mean are estimated if pooled, and otherwise those of their priors.
   int<lower=0, upper=1> pools_discrimination;
@@ -45,6 +64,8 @@ data {
   matrix[n_item_terms, n_item_terms] absence_item_coefficient_axes;
   matrix[pools_discrimination * n_items, n_dims] slope_estimate;
   matrix[pools_discrimination * n_items, n_dims] slope_precision;
+  matrix[n_items, n_contrasts] contrast_estimate;
+  matrix[n_items, n_contrasts] contrast_precision;
   vector[pools_difficulty * n_items] follows_mean;
   vector[3 * pools_difficulty] mean_scaling;       // its centre, its spread, and its slope on the discriminations' sd
   vector[2 * propensity] intercept_scaling;        // its centre and its spread
@@ -52,6 +73,12 @@ data {
   vector[3 * propensity] trade_scaling;            // the link's steepness, the ideal points' variance, the mean hazard's log
   vector[propensity * n_items] item_trade;
   vector[propensity * n_items] intercept_trade;
+}
+transformed data {
+  int n_parties = rows(party_contrasts);
+  array[n_absences] int absence_group = places(absence_item, row_party[absence_row], n_items);
+  array[n_listed] int cell_group = places(cell_item, row_party[cell_row], n_items);
+  array[n_rows] int own_party = places(linspaced_int_array(n_rows, 1, n_rows), row_party, n_rows);
 }
 parameters {
   #include sides/parameters.stan
@@ -62,6 +89,8 @@ parameters {
   array[pools_discrimination] real<lower=0> absence_discrimination_sd;
   vector[pools_difficulty] mean_raw;
   vector[propensity] intercept_raw;
+  matrix[n_items, n_contrasts] contrast_raw;
+  array[n_contrasts > 0] real<lower=0> party_propensity_sd;
 }
 transformed parameters {
   // These declare ideal_point, discrimination and difficulty; cutpoint; and absence_propensity, item_propensity, drift.
@@ -73,6 +102,11 @@ transformed parameters {
   matrix[n_item_terms, n_dims] absence_item_coefficient;
   real absence_difficulty_mean = absence_difficulty_prior[1];
   real absence_intercept = 0;
+  matrix[n_items, n_contrasts] party_contrast;
+  for (k in 1 : n_contrasts) {
+    party_contrast[ : , k] = pooled_jacobian(col(contrast_raw, k), party_propensity_sd[1], col(contrast_estimate, k),
+                                             col(contrast_precision, k));
+  }
   {
     matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes);
     absence_discrimination = item[ : , 1 : n_dims];
@@ -133,15 +167,23 @@ model {
     to_vector(absence_item_coefficient) ~ normal(coefficient_prior[1], coefficient_prior[2]);
   }
   absence_intercept ~ normal(absence_intercept_prior[1], absence_intercept_prior[2]);
+  if (n_contrasts) {
+    party_propensity_sd ~ normal(party_propensity_sd_prior[1], party_propensity_sd_prior[2]);
+    to_vector(party_contrast) ~ normal(0, party_propensity_sd[1]);
+  }
   #include attendance/prior.stan
 
   target += binary_log_lik(absent, predictor(ideal_point, absence_discrimination, absence_difficulty,
                                              cell_row, cell_item), probit);
   if (propensity) {
     vector[n_rows] row_hazard = exp(absence_intercept + absence_propensity)[row_person];
-    vector[n_items] item_hazard = exp(item_propensity);
-    target += not_away_log_lik(absent, row_hazard, item_hazard, cell_row, cell_item);
-    target += either_way_log_lik(row_hazard[absence_row] .* item_hazard[absence_item],
+    matrix[n_items, n_parties] log_group_hazard = rep_matrix(item_propensity, n_parties);
+    if (n_contrasts) {
+      log_group_hazard = log_group_hazard + party_contrast * party_contrasts';
+    }
+    matrix[n_items, n_parties] group_hazard = exp(log_group_hazard);
+    target += not_away_log_lik(absent, row_hazard, group_hazard, own_party, cell_row, cell_group);
+    target += either_way_log_lik((-row_hazard)[absence_row] .* to_vector(group_hazard)[absence_group],
                                  listed_predictor(ideal_point, -absence_discrimination, -absence_difficulty,
                                                   absence_row, absence_item), probit);
   }

@@ -60,6 +60,9 @@ def cell_log_probability(design, p, state, i, j, row, line):
     if model.name == "hurdle":
         away = p["absence_discrimination"][j] @ x - p["absence_difficulty"][j]
         if model.propensity:
+            party, parties = design.votes.persons.get("party", [None] * design.n_persons), design.party_days.parties
+            if list(party)[i] in parties:
+                habit += p["party_propensity"][parties.index(list(party)[i]), j]
             hazard = np.exp(p["absence_intercept"] + habit)
             if state in silent:
                 return np.logaddexp(stats.expon.logcdf(hazard), stats.expon.logsf(hazard) + log_f(away))
@@ -150,6 +153,11 @@ def log_prior(design, p):
         total += stats.halfnorm.logpdf(p["tolerance"], scale=p["tolerance_sd"]).sum()
     for effects, sd in (("absence_propensity", "propensity_sd"), ("item_propensity", "item_propensity_sd")):
         total += stats.norm.logpdf(p[effects], 0, p[sd]).sum() if effects in p else 0
+    if "party_propensity" in p:  # independent normals, given that their mean over members is zero
+        sd, sizes = p["party_propensity_sd"], design.votes.persons["party"].value_counts()[design.party_days.parties]
+        np.testing.assert_allclose(sizes @ p["party_propensity"], 0, atol=1e-9)
+        total += stats.halfnorm.logpdf(sd) + stats.norm.logpdf(p["party_propensity"], 0, sd).sum()
+        total -= design.n_items * stats.norm.logpdf(0, 0, sd * np.linalg.norm(sizes))
     if "log_gap_sd" in p:
         total += stats.norm.logpdf(np.log(np.diff(p["cutpoint"])), p["log_gap_mean"], p["log_gap_sd"]).sum()
     elif "cutpoint" in p:

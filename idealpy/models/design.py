@@ -22,6 +22,7 @@ from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
 from idealpy.models.covariates import Regression
 from idealpy.models.first_guess import first_guess
 from idealpy.models.moving_side import MovingSide
+from idealpy.models.party_days import PartyDays
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
 
@@ -110,6 +111,12 @@ class Design(Problem):
         return self.side.served & (votes > 0)[self.side.row_person]
 
     @cached_property
+    def party_days(self) -> PartyDays:
+        persons = self.votes.persons
+        has_parties = self.model.has_party_days and self.votes.parts.parties
+        return PartyDays.of(persons["party"] if has_parties else pd.Series(None, persons.index, str))
+
+    @cached_property
     def variables(self) -> dict[str, tuple[str, ...]]:
         return self.model.variables(self)
 
@@ -132,6 +139,7 @@ class Design(Problem):
             "item": self.n_items,
             "dimension": self.model.dims,
             "cut": self.n_categories,
+            "party": len(self.party_days.parties),
         }
         return sum(math.prod(sizes.get(dim, 1) for dim in dims) for dims in self.variables.values())
 
@@ -257,6 +265,7 @@ class Design(Problem):
             "person": self.votes.persons.index,
             "item": self.votes.items.index,
             "dimension": range(1, side.dims + 1),
+            "party": self.party_days.parties,
             "period": side.periods,
             "term": side.regression.names,
             "item_term": self.item_regression("").names,

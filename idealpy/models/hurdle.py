@@ -16,6 +16,7 @@ from idealpy.models.design import Design
 from idealpy.models.links import log_cdf
 from idealpy.models.nonresponse import require_nonresponse
 from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
+from idealpy.models.party_days import FEWEST_MEMBERS, PartyDays
 from idealpy.models.priors import Normal
 from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events
@@ -23,6 +24,7 @@ from idealpy.models.vote_model import VoteModel
 
 POOLED_DIFFICULTY_SD = 2.0  # fixed, because an estimated one makes the sampler diverge
 _AWAY_PRIORS = propensities.PRIORS | {"absence_intercept": propensities.INTERCEPT_PRIOR}
+_PARTY_PRIORS = {"party_propensity_sd": Normal(0, 1)}
 _POOLING_PRIORS = {"absence_discrimination_sd": Normal(0, 1), "absence_difficulty_mean": Normal(4, 2)}
 _DRAWS_FOR_FINDINGS = 40
 
@@ -31,10 +33,12 @@ _DRAWS_FOR_FINDINGS = 40
 class Hurdle(VoteModel):
     """There are two ways to miss a vote: to be away whatever the bill says, and to avoid the bill.
 
-    P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity)), and
+    P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity + party_propensity)), and
     P(avoids) = F(absence_discrimination * ideal_point - absence_difficulty). The data decide how ideological absence
     is, as `absence_discrimination_sd`; `ip.absence_reasons` reports it, with the share that each way explains.
-    `propensity=False` is Kubinec's (2018) form, in which avoidance must explain every absence.
+    `party_propensity` takes up days on which much of one party is away. With `party_days=False` there is none, and
+    a walk-out counts as avoidance. `propensity=False` is Kubinec's (2018) form, in which avoidance must
+    explain every absence.
 
     Someone who is present votes as in `Binary` or `Ordinal`. `abstain` makes abstentions the "middle" category,
     counts them as "absent", or will "ignore" them; by default they are ignored if under 1% of the votes cast.
@@ -42,9 +46,11 @@ class Hurdle(VoteModel):
 
     abstain: str | None = None
     propensity: bool = True
+    party_days: bool = True
     cutpoints: str = "item"
 
     name = "hurdle"
+    stan_extras = ("party_contrast",)
 
     def __post_init__(self) -> None:
         check_option("abstain", self.abstain, (None, "middle", "absent", "ignore"))
@@ -61,17 +67,23 @@ class Hurdle(VoteModel):
         """Whether the absence difficulties' mean is estimated. A prior for them fixes it instead."""
         return self.propensity and "absence_difficulty" not in (self.priors or {})
 
+    @property
+    def has_party_days(self) -> bool:
+        return self.propensity and self.party_days
+
     def default_priors(self) -> dict[str, Any]:
         difficulty = Normal(0, POOLED_DIFFICULTY_SD if self.pools_difficulty else 5)
         avoidance = {"absence_discrimination": Normal(0, 2), "absence_difficulty": difficulty}
-        return super().default_priors() | cutpoints.PRIORS | avoidance | _POOLING_PRIORS | _AWAY_PRIORS
+        return super().default_priors() | cutpoints.PRIORS | avoidance | _POOLING_PRIORS | _AWAY_PRIORS | _PARTY_PRIORS
 
     def unused_priors(self) -> dict[str, str]:
         unused = super().unused_priors() | cutpoints.unused_priors(self.cutpoints)
         if self.abstain in ("absent", "ignore"):
             unused |= dict.fromkeys(cutpoints.PRIORS, f'there are no cutpoints with abstain="{self.abstain}"')
         if not self.propensity:
-            return unused | dict.fromkeys(_AWAY_PRIORS | _POOLING_PRIORS, "it needs propensity=True")
+            return unused | dict.fromkeys(_AWAY_PRIORS | _POOLING_PRIORS | _PARTY_PRIORS, "it needs propensity=True")
+        if not self.party_days:
+            unused |= dict.fromkeys(_PARTY_PRIORS, "it needs party_days=True")
         if not self.pools_discrimination:
             unused["absence_discrimination_sd"] = "the prior for absence_discrimination fixes that sd"
         if not self.pools_difficulty:
@@ -79,6 +91,8 @@ class Hurdle(VoteModel):
         return unused
 
     def resolve(self, votes: Votes) -> tuple["Hurdle", list[str]]:
+        if not (votes.parts.parties and PartyDays.of(votes.persons["party"]).parties):
+            self.refuse_priors(dict.fromkeys(_PARTY_PRIORS, f"it needs two parties of {FEWEST_MEMBERS} or more"))
         if votes.is_ratings:
             if self.abstain not in (None, "middle"):
                 raise ModelError("Ratings have no abstentions. Leave abstain= out.")
@@ -104,7 +118,10 @@ class Hurdle(VoteModel):
 
     def variables(self, design: Design) -> dict[str, tuple[str, ...]]:
         variables = super().variables(design) | Cutpoints(design, self.cutpoints).variables()
-        return variables | design.item_variables("absence_") | self.absence_variables()
+        variables |= design.item_variables("absence_") | self.absence_variables()
+        if design.party_days.parties:
+            variables |= {"party_propensity": ("party", "item"), "party_propensity_sd": ()}
+        return variables
 
     def absence_variables(self) -> dict[str, tuple[str, ...]]:
         """Those beyond the paper's."""
@@ -118,6 +135,8 @@ class Hurdle(VoteModel):
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         if self.pools_discrimination:
             draws = draws | {"absence_discrimination_sd": draws["absence_discrimination_sd"].repeat(self.dims, 1)}
+        if design.party_days.parties:
+            draws = draws | {"party_propensity": design.party_days.effects(draws["party_contrast"])}
         return Cutpoints(design, self.cutpoints).from_stan(draws)
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
@@ -127,6 +146,9 @@ class Hurdle(VoteModel):
             "n_absences": listed.sum(),
             "absence_row": design.row[listed] + 1,
             "absence_item": design.item[listed] + 1,
+            "n_contrasts": design.party_days.contrasts.shape[1],
+            "party_contrasts": design.party_days.contrasts,
+            "row_party": design.party_days.of_person[design.side.row_person] + 1,
             "propensity": int(self.propensity),
             "pools_discrimination": int(self.pools_discrimination),
             "pools_difficulty": int(self.pools_difficulty),
@@ -159,7 +181,12 @@ class Hurdle(VoteModel):
         return design.predictor(draws, cells, "absence_discrimination", "absence_difficulty")
 
     def _hazard(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
-        return np.exp(draws["absence_intercept"][:, None] + propensities.in_cells(draws, design, cells))
+        log_hazard = draws["absence_intercept"][:, None] + propensities.in_cells(draws, design, cells)
+        if design.party_days.parties:
+            log_hazard += design.party_days.in_cells(
+                draws["party_propensity"], design.person[cells], design.item[cells]
+            )
+        return np.exp(log_hazard)
 
     def share_away(self, draws: Draws, design: Design, cells: np.ndarray) -> np.ndarray:
         """In each draw, the expected share of some absences in which the person was away. The rest were avoided."""
@@ -208,6 +235,9 @@ class Hurdle(VoteModel):
         if self.pools_difficulty:
             draws["absence_difficulty_mean"] = priors["absence_difficulty_mean"].draw(rng, 1)
             draws["absence_difficulty"] += draws["absence_difficulty_mean"]
+        if design.party_days.parties:
+            sd = draws["party_propensity_sd"] = priors["party_propensity_sd"].draw(rng, 1, positive=True)
+            draws["party_propensity"] = design.party_days.draw(sd, design.n_items, rng)
         return draws
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:

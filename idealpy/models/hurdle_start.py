@@ -31,6 +31,8 @@ def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
         _add_pooled_slopes(inputs, rough)
     if rough.pools_mean:
         _add_pooled_mean(inputs, rough)
+    if design.party_days.parties:
+        _add_party_days(inputs, rough)
     distance = centre[:, AWAY] - rough.prior_mean[:, AWAY]
     for prefix, effect, variance, sd in (
         ("item_propensity", distance, covariance[:, AWAY, AWAY], rough.prior_sd[AWAY]),
@@ -92,6 +94,13 @@ def _add_pooled_slopes(inputs: StanInputs, rough: RoughAbsences) -> None:
         "absence_item_coefficient_axes": np.linalg.cholesky(covariance),
     }
     inputs.start["absence_discrimination_sd"] = np.array([sd])
+
+
+def _add_party_days(inputs: StanInputs, rough: RoughAbsences) -> None:
+    estimate, precision = _as_measured(rough.contrast, rough.contrast_variance(), rough.contrast_sd)
+    inputs.data |= {"contrast_estimate": estimate, "contrast_precision": precision}
+    inputs.add_raw("contrast", *estimate.shape)
+    inputs.start["party_propensity_sd"] = np.array([rough.contrast_sd])
 
 
 def _add_pooled_mean(inputs: StanInputs, rough: RoughAbsences) -> None:

@@ -8,7 +8,7 @@ from idealpy.models.links import LOGISTIC_SLOPE, log_cdf
 DIFFICULTY, AWAY = -2, -1  # places in an item's vector, after its discriminations
 _RATES = np.concatenate([np.full(30, 0.4), 1 / np.arange(3, 23)])  # of learning: first to travel, then to average
 _SETTLING = 8  # steps before the effects say anything of their means and sds
-_FIRST_SD = 0.7
+_FIRST_SD, _FIRST_PARTY_SD = 0.7, 0.4
 
 
 class RoughAbsences:
@@ -37,6 +37,10 @@ class RoughAbsences:
         self.item_information = np.tile(np.eye(self.dims + 2), (design.n_items, 1, 1))
         self.person, self.person_information = np.zeros(design.n_persons), np.full(design.n_persons, 9.0)
         self.person_sd = _FIRST_SD
+        self.contrasts = design.party_days.contrasts
+        self.group = design.item.astype(np.int64) * len(self.contrasts) + design.party_days.of_person[design.person]
+        self.contrast = np.zeros((design.n_items, self.contrasts.shape[1]))
+        self.contrast_information, self.contrast_sd = np.ones_like(self.contrast), _FIRST_PARTY_SD
         rng = np.random.default_rng(0)
         for step, rate in enumerate(_RATES):
             self._improve_effects(rate, rng)
@@ -50,6 +54,9 @@ class RoughAbsences:
 
     def person_variance(self) -> np.ndarray:
         return 1 / (self.person_information + self.person_sd**-2)
+
+    def contrast_variance(self) -> np.ndarray:
+        return 1 / (self.contrast_information + self.contrast_sd**-2)
 
     def marginal_information(self) -> np.ndarray:
         """What each item says of its prior mean."""
@@ -71,15 +78,18 @@ class RoughAbsences:
     def _improve_effects(self, rate: float, rng: np.random.Generator) -> None:
         item = self.item + np.matvec(np.linalg.cholesky(self.covariance()), rng.normal(size=self.item.shape))
         person = rng.normal(self.person, np.sqrt(self.person_variance()))
-        slopes, score, weight = self._derivatives(item, person)
+        contrast = rng.normal(self.contrast, np.sqrt(self.contrast_variance()))
+        habit = person[self.design.person] + (contrast @ self.contrasts.T).take(self.group)
+        slopes, score, weight = self._derivatives(item, habit)
         self._improve_items(rate, item, slopes, score, weight)
         self._improve_persons(rate, person, slopes[AWAY], score, weight)
+        self._improve_contrasts(rate, contrast, slopes[AWAY], score, weight)
 
-    def _derivatives(self, item: np.ndarray, person: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    def _derivatives(self, item: np.ndarray, habit: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
         """For z = -log P(present) in each cell: its slopes in the item's vector, its score and its information."""
         design, steepness = self.design, LOGISTIC_SLOPE[self.design.model.link]
         *slope, difficulty, away = item.T.take(design.item, 1)
-        hazard = np.exp(np.minimum(away + person[design.person], 3))
+        hazard = np.exp(np.minimum(away + habit, 3))
         log_not_avoiding = log_cdf(steepness * (difficulty - np.einsum("dn,dn->n", slope, self.x)), "logit")
         avoiding = -steepness * np.expm1(log_not_avoiding)
         odds_of_presence = 1 / np.expm1((hazard - log_not_avoiding).clip(1e-12, 50))
@@ -112,6 +122,18 @@ class RoughAbsences:
         self.item[:, AWAY] += level
         self.prior_mean[:, AWAY] += level
 
+    def _improve_contrasts(
+        self, rate: float, point: np.ndarray, slope: np.ndarray, score: np.ndarray, weight: np.ndarray
+    ) -> None:
+        def by_item_and_party(values: np.ndarray) -> np.ndarray:
+            return np.bincount(self.group, values, len(point) * len(self.contrasts)).reshape(len(point), -1)
+
+        gradient = by_item_and_party(score * slope) @ self.contrasts
+        gradient += self.contrast_information * (point - self.contrast) - self.contrast / self.contrast_sd**2
+        information = by_item_and_party(weight * slope**2) @ self.contrasts**2
+        self.contrast_information += rate * (information - self.contrast_information)
+        self.contrast += (rate * self.contrast_variance() * gradient).clip(-0.5, 0.5)
+
     def _improve_means(self, rate: float) -> None:
         pull = (self.item - self.prior_mean) / self.prior_sd**2
         mean, sd = np.array(
@@ -138,6 +160,10 @@ class RoughAbsences:
         before = self.person_variance()
         self.person_sd = self._better_sd("propensity_sd", self.person_sd, self.person, before, rate)
         self.person *= self.person_variance() / before
+        if self.contrast.size:
+            before = self.contrast_variance()
+            self.contrast_sd = self._better_sd("party_propensity_sd", self.contrast_sd, self.contrast, before, rate)
+            self.contrast *= self.contrast_variance() / before
 
     def _better_sd(self, name: str, sd: float, effects: np.ndarray, variance: np.ndarray, rate: float) -> float:
         """A step of MacKay's update, towards the mode of the log sd."""

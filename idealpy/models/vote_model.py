@@ -33,7 +33,11 @@ class VoteModel(Model):
     item_covariates: str | None = None
     dynamics: Dynamics | None = None
 
-    stan_extras: ClassVar[tuple[str, ...]] = ()  # what `choose_modes` needs of Stan's output
+    stan_extras: ClassVar[tuple[str, ...]] = ()  # what `choose_modes` and `from_stan` need of Stan's output
+
+    @property
+    def has_party_days(self) -> bool:
+        return False
 
     def __post_init__(self) -> None:
         check_option("link", self.link, LINKS)

@@ -62,7 +62,9 @@ def simulate_votes(
     if legislature == "rosas":
         template, truth = rosas.legislature(design, truth, rng)
         design = Design(model, template)
-        truth = {name: truth[name] for name in design.variables}  # its lines leave no vote free
+        # Its parties are new, and its lines leave no vote free.
+        truth |= {name: values for name, values in design.draw_prior(rng.spawn(1)[0]).items() if "party" in name}
+        truth = {name: truth[name] for name in design.variables}
     if nonresponse and not missingness:
         truth = _at_rate(design, truth, nonresponse)
     state = design.states(design.replicate(truth, slice(None), rng)[0])
