@@ -1,6 +1,7 @@
 // The hurdle model. There are two ways to miss a vote: to be away whatever the bill says, and to avoid the bill.
 //   P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity + party_propensity)),
 //   P(avoids)   = F(absence_discrimination * ideal_point - absence_difficulty).
+// Someone who missed the item before has exp(spell_propensity) added to the hazard of being away.
 // Without `propensity` nobody is away, as in Kubinec (2018). Those present vote as in the binary or the ordinal model.
 functions {
   #include functions/votes.stan
@@ -48,6 +49,12 @@ data {
   array[n_rows] int row_party;
   vector[2] party_propensity_sd_prior;
 
+  int<lower=0, upper=1> spells;
+  array[spells * n_absences] int absence_spell;    // its item if it follows an absence, and otherwise n_items + 1
+  vector[spells * n_items] n_returns;              // how many came back from an absence on each item
+  vector[2] spell_propensity_mean_prior;
+  real spell_propensity_sd;
+
   // The items' sd and mean are estimated if pooled, and otherwise those of their priors.
   int<lower=0, upper=1> pools_discrimination;
   int<lower=0, upper=1> pools_difficulty;
@@ -66,6 +73,10 @@ data {
   matrix[pools_discrimination * n_items, n_dims] slope_precision;
   matrix[n_items, n_contrasts] contrast_estimate;
   matrix[n_items, n_contrasts] contrast_precision;
+  vector[spells * n_items] spell_centre;
+  vector[spells * n_items] spell_spread;
+  vector[spells * n_items] spell_follows_mean;
+  vector[2 * spells] spell_mean_scaling;           // its centre and its spread
   vector[pools_difficulty * n_items] follows_mean;
   vector[3 * pools_difficulty] mean_scaling;       // its centre, its spread, and its slope on the discriminations' sd
   vector[2 * propensity] intercept_scaling;        // its centre and its spread
@@ -91,6 +102,8 @@ parameters {
   vector[propensity] intercept_raw;
   matrix[n_items, n_contrasts] contrast_raw;
   array[n_contrasts > 0] real<lower=0> party_propensity_sd;
+  vector[spells * n_items] spell_raw;
+  vector[spells] spell_mean_raw;
 }
 transformed parameters {
   // These declare ideal_point, discrimination and difficulty; cutpoint; and absence_propensity, item_propensity, drift.
@@ -111,6 +124,12 @@ transformed parameters {
     matrix[n_items, n_dims + 1] item = unwhiten(absence_raw, absence_centre, absence_axes);
     absence_discrimination = item[ : , 1 : n_dims];
     absence_difficulty = col(item, n_dims + 1);
+  }
+  real spell_propensity_mean = 0;
+  vector[spells * n_items] spell_propensity;
+  if (spells) {
+    spell_propensity_mean = spell_mean_scaling[1] + spell_mean_scaling[2] * spell_mean_raw[1];
+    spell_propensity = spell_centre + spell_follows_mean * spell_mean_raw[1] + spell_spread .* spell_raw;
   }
   if (n_item_terms) {
     absence_item_coefficient = absence_item_coefficient_axes * absence_item_coefficient_raw;
@@ -171,6 +190,10 @@ model {
     party_propensity_sd ~ normal(party_propensity_sd_prior[1], party_propensity_sd_prior[2]);
     to_vector(party_contrast) ~ normal(0, party_propensity_sd[1]);
   }
+  if (spells) {
+    spell_propensity_mean ~ normal(spell_propensity_mean_prior[1], spell_propensity_mean_prior[2]);
+    spell_propensity ~ normal(spell_propensity_mean, spell_propensity_sd);
+  }
   #include attendance/prior.stan
 
   target += binary_log_lik(absent, predictor(ideal_point, absence_discrimination, absence_difficulty,
@@ -183,7 +206,14 @@ model {
     }
     matrix[n_items, n_parties] group_hazard = exp(log_group_hazard);
     target += not_away_log_lik(absent, row_hazard, group_hazard, own_party, cell_row, cell_group);
-    target += either_way_log_lik((-row_hazard)[absence_row] .* to_vector(group_hazard)[absence_group],
+    vector[n_absences] log_not_away = (-row_hazard)[absence_row] .* to_vector(group_hazard)[absence_group];
+    if (spells) {
+      vector[n_items + 1] spell_hazard = rep_vector(0, n_items + 1);
+      spell_hazard[1 : n_items] = exp(spell_propensity);
+      target += -dot_product(n_returns, spell_hazard[1 : n_items]);
+      log_not_away = log_not_away - spell_hazard[absence_spell];
+    }
+    target += either_way_log_lik(log_not_away,
                                  listed_predictor(ideal_point, -absence_discrimination, -absence_difficulty,
                                                   absence_row, absence_item), probit);
   }

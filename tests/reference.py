@@ -64,6 +64,11 @@ def cell_log_probability(design, p, state, i, j, row, line):
             if list(party)[i] in parties:
                 habit += p["party_propensity"][parties.index(list(party)[i]), j]
             hazard = np.exp(p["absence_intercept"] + habit)
+            if "spell_propensity" in p:
+                frame = design.votes.to_frame()
+                own = frame["vote"][(design.votes.cells.person == i) & (design.votes.cells.item < j)]
+                before = [vote for vote in own if vote in (*choice, *silent)]
+                hazard += np.exp(p["spell_propensity"][j]) if before and before[-1] in silent else 0
             if state in silent:
                 return np.logaddexp(stats.expon.logcdf(hazard), stats.expon.logsf(hazard) + log_f(away))
             return stats.expon.logsf(hazard) + log_f(-away) + choice[state]
@@ -158,6 +163,9 @@ def log_prior(design, p):
         np.testing.assert_allclose(sizes @ p["party_propensity"], 0, atol=1e-9)
         total += stats.halfnorm.logpdf(sd) + stats.norm.logpdf(p["party_propensity"], 0, sd).sum()
         total -= design.n_items * stats.norm.logpdf(0, 0, sd * np.linalg.norm(sizes))
+    if "spell_propensity" in p:
+        total += stats.norm.logpdf(p["spell_propensity_mean"], -2, 2)
+        total += stats.norm.logpdf(p["spell_propensity"], p["spell_propensity_mean"], 1.5).sum()
     if "log_gap_sd" in p:
         total += stats.norm.logpdf(np.log(np.diff(p["cutpoint"])), p["log_gap_mean"], p["log_gap_sd"]).sum()
     elif "cutpoint" in p:

@@ -59,7 +59,7 @@ def predictive_checks(fit: xr.DataTree, prob: float = 0.9, *, draws: int = 100, 
     check_count("draws", draws, 2)
     design, values = vote_draws(fit)
     values, rng = thinned(values, draws), np.random.default_rng(seed)
-    replicated = np.hstack([design.replicate(values, where, rng) for where in design.chunks(values)])
+    replicated = design.replicate_all(values, rng)
     tables = []
     observed, *others = (_statistics(design, outcome) for outcome in (design.outcome, *replicated))
     for check, labels in _labels(design).items():

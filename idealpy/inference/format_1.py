@@ -29,7 +29,7 @@ _FORMULAS = ("covariates", "item_covariates", "formula", "election_effects", "di
 class OneWayHurdle(Hurdle):
     """P(absent) = F(absence_discrimination * ideal_point - absence_difficulty + absence_propensity)."""
 
-    pools_discrimination = pools_difficulty = has_party_days = False
+    pools_discrimination = pools_difficulty = has_party_days = has_spells = False
 
     def resolve(self, votes: Votes) -> tuple[Hurdle, list[str]]:
         return _as(Hurdle, self).resolve(votes)

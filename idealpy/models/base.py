@@ -111,7 +111,11 @@ class Problem(ABC):
 
     @abstractmethod
     def replicate(self, draws: Draws, where: Where, rng: np.random.Generator) -> np.ndarray:
-        """New outcomes for the observations, one set for each draw."""
+        """New outcomes for some observations, given the data before them: one set for each draw."""
+
+    def replicate_all(self, draws: Draws, rng: np.random.Generator) -> np.ndarray:
+        """A whole new data set for each draw."""
+        return np.hstack([self.replicate(draws, where, rng) for where in self.chunks(draws)])
 
     @abstractmethod
     def label_observations(self, values: np.ndarray) -> xr.Dataset:

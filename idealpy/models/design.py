@@ -25,6 +25,7 @@ from idealpy.models.moving_side import MovingSide
 from idealpy.models.party_days import PartyDays
 from idealpy.models.person_side import PersonSide
 from idealpy.models.rough import Events, RoughFit
+from idealpy.models.spells import Spells
 
 if TYPE_CHECKING:
     from idealpy.models.vote_model import VoteModel
@@ -112,9 +113,22 @@ class Design(Problem):
 
     @cached_property
     def party_days(self) -> PartyDays:
-        persons = self.votes.persons
-        has_parties = self.model.has_party_days and self.votes.parts.parties
-        return PartyDays.of(persons["party"] if has_parties else pd.Series(None, persons.index, str))
+        if self.model.has_party_days and self.votes.parts.parties:
+            return PartyDays.of(self.votes.persons["party"])
+        return PartyDays.none(self.n_persons)
+
+    @cached_property
+    def spells(self) -> Spells | None:
+        """None if the model has none, or if each "person" is a group."""
+        if not self.model.has_spells or self.data.parts.grouped:
+            return None
+        return Spells.of(self.cells, ~self.voted, self.votes.items.index)
+
+    def without_spells(self) -> Self:
+        """As if nobody had missed the item before."""
+        fresh = copy(self)
+        fresh.spells = None
+        return fresh
 
     @cached_property
     def variables(self) -> dict[str, tuple[str, ...]]:
@@ -312,11 +326,26 @@ class Design(Problem):
         below = np.exp(self.model.log_probabilities(draws, self, where)[..., :-1]).cumsum(axis=-1)
         return (rng.random(below.shape[:2])[..., None] > below).sum(axis=-1, dtype=np.int8)
 
+    def replicate_all(self, draws: Draws, rng: np.random.Generator) -> np.ndarray:
+        fresh = self.without_spells()
+        outcomes = np.hstack([fresh.replicate(draws, where, rng) for where in self.chunks(draws)])
+        if self.spells:
+            self.spells.prolong(outcomes, self.n_categories, draws, rng)
+        return outcomes
+
+    def nonresponse_rate(self, draws: Draws) -> float:
+        """The share of the cells that is expected to be non-response."""
+        chances = np.exp(self.model.log_probabilities(draws, self.without_spells(), slice(None))[..., -1])
+        if self.spells:
+            self.spells.prolong_chances(chances, draws)
+        return chances.mean()
+
     def probabilities_at(self, draws: Draws, item: int, x: np.ndarray) -> np.ndarray:
         """The chances (draw, point, outcome) on one item, for otherwise average persons at the points `x`."""
-        probe, zeros = copy(self), np.zeros(len(x), dtype=int)
+        probe, zeros = self.without_spells(), np.zeros(len(x), dtype=int)
         probe.row, probe.item, probe.person, probe.side = np.arange(len(x)), zeros + item, zeros, copy(self.side)
         probe.cells, probe.side.row_person = Cells(zeros, probe.item, zeros, zeros), zeros
+        probe.party_days = PartyDays.none(1)
         average = {
             name: draws[name].mean(axis=1, keepdims=True)
             for name, dims in self.variables.items()

@@ -8,7 +8,7 @@ import numpy as np
 from idealpy.data.codes import ABSENT, ABSTAIN
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
-from idealpy.models import cutpoints, hurdle_start, propensities
+from idealpy.models import cutpoints, hurdle_start, propensities, spells
 from idealpy.models.base import Draws, StanInputs, Where, thinned
 from idealpy.models.binary import Binary
 from idealpy.models.cutpoints import Cutpoints
@@ -25,7 +25,9 @@ from idealpy.models.vote_model import VoteModel
 POOLED_DIFFICULTY_SD = 2.0  # fixed, because an estimated one makes the sampler diverge
 _AWAY_PRIORS = propensities.PRIORS | {"absence_intercept": propensities.INTERCEPT_PRIOR}
 _PARTY_PRIORS = {"party_propensity_sd": Normal(0, 1)}
+_SPELL_PRIORS = {"spell_propensity_mean": Normal(-2, 2)}
 _POOLING_PRIORS = {"absence_discrimination_sd": Normal(0, 1), "absence_difficulty_mean": Normal(4, 2)}
+_BEYOND_THE_PAPER = _AWAY_PRIORS | _PARTY_PRIORS | _SPELL_PRIORS | _POOLING_PRIORS
 _DRAWS_FOR_FINDINGS = 40
 
 
@@ -33,12 +35,13 @@ _DRAWS_FOR_FINDINGS = 40
 class Hurdle(VoteModel):
     """There are two ways to miss a vote: to be away whatever the bill says, and to avoid the bill.
 
-    P(not away) = exp(-exp(absence_intercept + absence_propensity + item_propensity + party_propensity)), and
     P(avoids) = F(absence_discrimination * ideal_point - absence_difficulty). The data decide how ideological absence
     is, as `absence_discrimination_sd`; `ip.absence_reasons` reports it, with the share that each way explains.
-    `party_propensity` takes up days on which much of one party is away. With `party_days=False` there is none, and
-    a walk-out counts as avoidance. `propensity=False` is Kubinec's (2018) form, in which avoidance must
-    explain every absence.
+
+    P(not away) = exp(-hazard), where the hazard is exp(absence_intercept + absence_propensity + item_propensity +
+    party_propensity), plus exp(spell_propensity) for someone who missed the item before. `party_days=False` leaves out
+    the party's term, so that a walk-out counts as avoidance, and `spells=False` the last. `propensity=False` is
+    Kubinec's (2018) form, in which avoidance must explain every absence.
 
     Someone who is present votes as in `Binary` or `Ordinal`. `abstain` makes abstentions the "middle" category,
     counts them as "absent", or will "ignore" them; by default they are ignored if under 1% of the votes cast.
@@ -47,6 +50,7 @@ class Hurdle(VoteModel):
     abstain: str | None = None
     propensity: bool = True
     party_days: bool = True
+    spells: bool = True
     cutpoints: str = "item"
 
     name = "hurdle"
@@ -71,19 +75,25 @@ class Hurdle(VoteModel):
     def has_party_days(self) -> bool:
         return self.propensity and self.party_days
 
+    @property
+    def has_spells(self) -> bool:
+        return self.propensity and self.spells
+
     def default_priors(self) -> dict[str, Any]:
         difficulty = Normal(0, POOLED_DIFFICULTY_SD if self.pools_difficulty else 5)
         avoidance = {"absence_discrimination": Normal(0, 2), "absence_difficulty": difficulty}
-        return super().default_priors() | cutpoints.PRIORS | avoidance | _POOLING_PRIORS | _AWAY_PRIORS | _PARTY_PRIORS
+        return super().default_priors() | cutpoints.PRIORS | avoidance | _BEYOND_THE_PAPER
 
     def unused_priors(self) -> dict[str, str]:
         unused = super().unused_priors() | cutpoints.unused_priors(self.cutpoints)
         if self.abstain in ("absent", "ignore"):
             unused |= dict.fromkeys(cutpoints.PRIORS, f'there are no cutpoints with abstain="{self.abstain}"')
         if not self.propensity:
-            return unused | dict.fromkeys(_AWAY_PRIORS | _POOLING_PRIORS | _PARTY_PRIORS, "it needs propensity=True")
+            return unused | dict.fromkeys(_BEYOND_THE_PAPER, "it needs propensity=True")
         if not self.party_days:
             unused |= dict.fromkeys(_PARTY_PRIORS, "it needs party_days=True")
+        if not self.spells:
+            unused |= dict.fromkeys(_SPELL_PRIORS, "it needs spells=True")
         if not self.pools_discrimination:
             unused["absence_discrimination_sd"] = "the prior for absence_discrimination fixes that sd"
         if not self.pools_difficulty:
@@ -93,6 +103,8 @@ class Hurdle(VoteModel):
     def resolve(self, votes: Votes) -> tuple["Hurdle", list[str]]:
         if not (votes.parts.parties and PartyDays.of(votes.persons["party"]).parties):
             self.refuse_priors(dict.fromkeys(_PARTY_PRIORS, f"it needs two parties of {FEWEST_MEMBERS} or more"))
+        if votes.parts.grouped:
+            self.refuse_priors(dict.fromkeys(_SPELL_PRIORS, "a group has no spells of absence"))
         if votes.is_ratings:
             if self.abstain not in (None, "middle"):
                 raise ModelError("Ratings have no abstentions. Leave abstain= out.")
@@ -121,6 +133,8 @@ class Hurdle(VoteModel):
         variables |= design.item_variables("absence_") | self.absence_variables()
         if design.party_days.parties:
             variables |= {"party_propensity": ("party", "item"), "party_propensity_sd": ()}
+        if design.spells:
+            variables |= {"spell_propensity": ("item",), "spell_propensity_mean": ()}
         return variables
 
     def absence_variables(self) -> dict[str, tuple[str, ...]]:
@@ -153,6 +167,7 @@ class Hurdle(VoteModel):
             "pools_discrimination": int(self.pools_discrimination),
             "pools_difficulty": int(self.pools_difficulty),
         }
+        _add_spells(inputs, design)
         if self.propensity:
             rough = Cutpoints(design, self.cutpoints).add_inputs(inputs)
             hurdle_start.add_two_ways(inputs, design, rough.x)
@@ -186,7 +201,11 @@ class Hurdle(VoteModel):
             log_hazard += design.party_days.in_cells(
                 draws["party_propensity"], design.person[cells], design.item[cells]
             )
-        return np.exp(log_hazard)
+        hazard = np.exp(log_hazard)
+        if design.spells:
+            lasting = np.exp(draws["spell_propensity"].take(design.item[cells], 1))
+            hazard += lasting * design.spells.follows_absence[cells]
+        return hazard
 
     def share_away(self, draws: Draws, design: Design, cells: np.ndarray) -> np.ndarray:
         """In each draw, the expected share of some absences in which the person was away. The rest were avoided."""
@@ -238,10 +257,14 @@ class Hurdle(VoteModel):
         if design.party_days.parties:
             sd = draws["party_propensity_sd"] = priors["party_propensity_sd"].draw(rng, 1, positive=True)
             draws["party_propensity"] = design.party_days.draw(sd, design.n_items, rng)
+        if design.spells:
+            mean = draws["spell_propensity_mean"] = priors["spell_propensity_mean"].draw(rng, 1)
+            draws["spell_propensity"] = rng.normal(mean, spells.PROPENSITY_SD, (1, design.n_items))
         return draws
 
     def more_nonresponse(self, draws: Draws, amount: float) -> Draws:
         changes = {"absence_difficulty": -amount, "absence_difficulty_mean": -amount, "absence_intercept": amount}
+        changes |= {"spell_propensity": amount, "spell_propensity_mean": amount}
         return draws | {name: draws[name] + change for name, change in changes.items() if name in draws}
 
     def ignoring_nonresponse(self) -> VoteModel:
@@ -250,3 +273,13 @@ class Hurdle(VoteModel):
         if self.abstain is None and (self.cutpoints != "item" or cutpoints.PRIORS.keys() & (self.priors or {})):
             raise ModelError("The twin depends on how abstentions count. Give abstain=, or use ip.model_of(fit).")
         return self.twin(Binary, abstain="ignore" if self.abstain else None)
+
+
+def _add_spells(inputs: StanInputs, design: Design) -> None:
+    inputs.data |= {"spells": int(bool(design.spells)), "spell_propensity_sd": spells.PROPENSITY_SD}
+    if design.spells:
+        follows = design.spells.follows_absence
+        inputs.data |= {
+            "absence_spell": np.where(follows, design.item, design.n_items)[~design.voted] + 1,
+            "n_returns": np.bincount(design.item, follows & design.voted, design.n_items),
+        }

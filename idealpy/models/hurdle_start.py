@@ -33,10 +33,12 @@ def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
         _add_pooled_mean(inputs, rough)
     if design.party_days.parties:
         _add_party_days(inputs, rough)
+    if design.spells:
+        _add_spells(inputs, rough)
     distance = centre[:, AWAY] - rough.prior_mean[:, AWAY]
     for prefix, effect, variance, sd in (
         ("item_propensity", distance, covariance[:, AWAY, AWAY], rough.prior_sd[AWAY]),
-        ("propensity", rough.person, rough.person_variance(), rough.person_sd),
+        ("propensity", rough.person.value, rough.person.variance(), rough.person.sd),
     ):
         propensities.add_scaling(inputs, prefix, *_as_measured(effect, variance, sd), sd, used=True)
 
@@ -52,10 +54,10 @@ def _add_trade(inputs: StanInputs, rough: RoughAbsences) -> tuple[np.ndarray, np
     """Add the shear of hurdle.stan. Returns each item's vector before that shear, and its derivatives in the vector."""
     design, steepness = rough.design, LOGISTIC_SLOPE[rough.design.model.link]
     slope, x_variance = rough.item[:, :DIFFICULTY], np.mean(rough.x**2)
-    log_mean_habit = np.log(np.exp(rough.person).mean())
+    log_mean_habit = np.log(np.exp(rough.person.value).mean())
     root = np.sqrt(1 + steepness**2 * x_variance * np.sum(slope**2, axis=1))
     split = root - 1 - steepness * rough.item[:, DIFFICULTY] - rough.item[:, AWAY] - log_mean_habit
-    absences = np.bincount(design.item, ~design.voted)
+    absences = rough.fresh_absences()
     measured = absences / (absences + rough.prior_sd[AWAY] ** -2)
     # The shear helps where the absences, not the prior, set the propensities. It would make a funnel where few are
     # away at all, or where the propensities' sd may be near zero.
@@ -97,10 +99,22 @@ def _add_pooled_slopes(inputs: StanInputs, rough: RoughAbsences) -> None:
 
 
 def _add_party_days(inputs: StanInputs, rough: RoughAbsences) -> None:
-    estimate, precision = _as_measured(rough.contrast, rough.contrast_variance(), rough.contrast_sd)
+    estimate, precision = _as_measured(rough.party.value, rough.party.variance(), rough.party.sd)
     inputs.data |= {"contrast_estimate": estimate, "contrast_precision": precision}
     inputs.add_raw("contrast", *estimate.shape)
-    inputs.start["party_propensity_sd"] = np.array([rough.contrast_sd])
+    inputs.start["party_propensity_sd"] = np.array([rough.party.sd])
+
+
+def _add_spells(inputs: StanInputs, rough: RoughAbsences) -> None:
+    spell, mean_spread = rough.spell, np.sqrt(rough.spell_mean_variance())
+    inputs.data |= {
+        "spell_centre": spell.value,
+        "spell_spread": np.sqrt(spell.variance()),
+        "spell_follows_mean": mean_spread * spell.follows_mean(),
+        "spell_mean_scaling": [spell.mean, mean_spread],
+    }
+    inputs.add_raw("spell", len(spell.value))
+    inputs.add_raw("spell_mean", 1)
 
 
 def _add_pooled_mean(inputs: StanInputs, rough: RoughAbsences) -> None:

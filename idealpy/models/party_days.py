@@ -28,9 +28,13 @@ class PartyDays:
         sizes = sizes.drop(independents(sizes.index))
         parties = sorted(sizes[sizes >= FEWEST_MEMBERS].nlargest(MOST_PARTIES).index)
         if len(parties) < 2:
-            parties = []
+            return cls.none(len(party))
         place = pd.Index(parties).get_indexer(party)
         return cls(parties, np.where(place < 0, len(parties), place))
+
+    @classmethod
+    def none(cls, n_persons: int) -> Self:
+        return cls([], np.zeros(n_persons, dtype=int))
 
     @cached_property
     def contrasts(self) -> np.ndarray:

@@ -39,6 +39,10 @@ class VoteModel(Model):
     def has_party_days(self) -> bool:
         return False
 
+    @property
+    def has_spells(self) -> bool:
+        return False
+
     def __post_init__(self) -> None:
         check_option("link", self.link, LINKS)
         check_count("dims", self.dims, 1)

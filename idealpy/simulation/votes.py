@@ -67,7 +67,7 @@ def simulate_votes(
         truth = {name: truth[name] for name in design.variables}
     if nonresponse and not missingness:
         truth = _at_rate(design, truth, nonresponse)
-    state = design.states(design.replicate(truth, slice(None), rng)[0])
+    state = design.states(design.replicate_all(truth, rng)[0])
     if missingness and nonresponse:
         state = rosas.remove_votes(
             missingness, state, truth["ideal_point"][0, design.row, 0], design.person, nonresponse, rng
@@ -119,7 +119,6 @@ def _with_details(template: Votes, periods: int, rng: np.random.Generator) -> Vo
 
 def _at_rate(design: Design, truth: Draws, rate: float) -> Draws:
     def excess(amount: float) -> float:
-        moved = design.model.more_nonresponse(truth, amount)
-        return np.exp(design.model.log_probabilities(moved, design, slice(None))[..., -1]).mean() - rate
+        return design.nonresponse_rate(design.model.more_nonresponse(truth, amount)) - rate
 
     return design.model.more_nonresponse(truth, brentq(excess, -100, 100, xtol=1e-4))
