@@ -84,6 +84,9 @@ def numpyro(design, warmup=500, draws=500):
     }
     for side, line in enumerate((NAY_LINE, YEA_LINE)):
         data["situation"][side, design.person, design.item] = situations(design.cells.line, design.cells.line == line)
+    data |= {"party": design.party_days.of_person, "contrasts": design.party_days.contrasts}
+    data["follows_absence"] = np.zeros_like(data["outcome"], dtype=bool)
+    data["follows_absence"][design.person, design.item] = design.spells.follows_absence
     name = "ratings" if design.data.is_ratings else model.name
     x, seconds = numpyro_draws({"model": name, "data": data, "keep": "ideal_point", "warmup": warmup, "draws": draws})
     return identified(x), seconds

@@ -89,7 +89,11 @@ def hurdle(data):
     difficulty = sample(
         "absence_difficulty", dist.Normal(normal("absence_difficulty_mean", data), 2).expand(slope.shape)
     )
-    hazard = jnp.exp(normal("absence_intercept", data) + habits(data, eta.shape))
+    log_hazard = normal("absence_intercept", data) + habits(data, eta.shape)
+    if n_contrasts := data["contrasts"].shape[1]:
+        log_hazard += (data["contrasts"] @ effects("party_propensity", data, n_contrasts, eta.shape[1]))[data["party"]]
+    spell = sample("spell_propensity", dist.Normal(normal("spell_propensity_mean", data), 1.5).expand(slope.shape))
+    hazard = jnp.exp(log_hazard) + jnp.exp(spell) * data["follows_absence"]
     present, (_, silent) = log_cdf(difficulty - x * slope, data) - hazard, cast_and_silent(data)
     observe("present", present, (data["outcome"] >= 0) & (data["outcome"] < data["categories"]))
     observe("absent", jnp.log(-jnp.expm1(present[silent])))

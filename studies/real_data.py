@@ -38,14 +38,14 @@ def senate_hurdle():
     return fits["hurdle"].attrs["converged"] and abs(shift) < 1
 
 
-def bundestag_ordinal():
-    return fitted(datasets.bundestag(), ip.Ordinal()).attrs["converged"]
-
-
 def bundestag_hurdle():
-    fit = fitted(datasets.bundestag(), ip.Hurdle())
-    print(ip.absence_reasons(fit).round(2).to_string())
-    return fit.attrs["converged"]
+    """The coalition votes as one, so its members' places are loose, and one day away must not decide them."""
+    votes = datasets.bundestag()
+    fits = {"votes only": fitted(votes, ip.Ordinal()), "hurdle": fitted(votes, ip.Hurdle())}
+    print(ip.absence_reasons(fits["hurdle"]).round(2).to_string())
+    largest = ip.sensitivity(fits)["shift_in_sds"].abs().max()
+    print(f"    the largest shift is {largest:.2f} sds")
+    return all(fit.attrs["converged"] for fit in fits.values()) and largest < 2
 
 
 def brazil():
@@ -89,7 +89,6 @@ def approximations():
 
 CASES = [
     senate_hurdle,
-    bundestag_ordinal,
     bundestag_hurdle,
     brazil,
     european_hurdle,

@@ -25,6 +25,59 @@ def test_shared_spells_of_absence_do_not_pull_the_extremes_together():
     assert ip.sensitivity(fits)["shift_in_sds"].abs().max() < 1
 
 
+def test_one_long_day_away_does_not_split_a_party_that_votes_as_one():
+    rng = np.random.default_rng(0)
+    x = np.r_[np.ones(30), np.linspace(-2, -0.5, 10)]
+    cells = np.where(x[:, None] > rng.uniform(-2, 0, 50), "yea", "nay").astype(object)
+    cells[rng.random(cells.shape) < 0.03] = "absent"
+    cells[:8, 10:22] = "absent"
+    cells[8:16, 30:42] = "absent"
+    votes, _ = chambers.as_votes(cells, x, "All")
+    gap = {}
+    for spells in (True, False):
+        drawn = quick_fit(votes, ip.Hurdle(spells=spells), draws=150).posterior["ideal_point"].to_numpy()
+        gap[spells] = np.abs(drawn[..., :8].mean(axis=2) - drawn[..., 8:16].mean(axis=2)).mean()
+    assert gap[True] < 0.25 < gap[False]
+
+
+def test_a_partys_days_away_are_not_ideology():
+    votes, _ = chambers.government_and_opposition(np.random.default_rng(0), 40, 80)
+    away = {}
+    for party_days in (True, False):
+        away[party_days] = ip.absence_reasons(quick_fit(votes, ip.Hurdle(party_days=party_days), draws=150)).iloc[0]
+    assert away[True]["lower"] > 0.85 > away[False]["upper"]
+
+
+def test_spells_are_the_same_in_a_file_with_shuffled_rows(votes):
+    def continuing(frame):
+        design = ip.Hurdle().bind(ip.Votes.from_long(frame, person="person", item="item", vote="vote"))
+        return set(design.observations()[design.spells.follows_absence].itertuples(index=False))
+
+    frame = votes.to_frame()
+    frame.loc[frame["person"].isin(["P03", "P17"]) & (frame.index < 600), "vote"] = "absent"
+    expected = frame[frame.groupby("person")["vote"].shift() == "absent"][["person", "item"]]
+    assert continuing(frame.sample(frac=1, random_state=0)) == set(expected.itertuples(index=False))
+
+
+def test_simulated_spells_last_as_the_formula_says():
+    priors = {"spell_propensity_mean": ip.Normal(2, 0.01), "absence_difficulty": ip.Normal(30, 0.01)}
+    made = ip.simulate(ip.Hurdle(priors=priors, party_days=False), persons=400, items=100, nonresponse=0.2, seed=1)
+    frame = made.data.to_frame()
+    absent = frame["vote"] == "absent"
+    assert absent.mean() == pytest.approx(0.2, abs=0.03)
+    after = frame[frame.groupby("person")["vote"].shift() == "absent"]
+    p = made.truth.sel({name: after[name].to_xarray() for name in ("person", "item")})
+    hazard = np.exp(p["absence_intercept"] + p["absence_propensity"] + p["item_propensity"])
+    chance = (1 - np.exp(-hazard - np.exp(p["spell_propensity"]))).to_numpy()
+    assert absent[after.index].sum() == pytest.approx(chance.sum(), abs=4 * np.sqrt(chance @ (1 - chance)))
+
+
+def test_a_comparison_says_when_only_the_hurdle_knows_of_spells(hurdle_fit, binary_fit, votes):
+    alienation = quick_fit(votes, "alienation", draws=50)
+    assert "spells=False" in repr(ip.compare({"hurdle": hurdle_fit, "alienation": alienation}))
+    assert "spells=False" not in repr(ip.compare({"hurdle": hurdle_fit, "binary": binary_fit}))
+
+
 def test_the_hurdle_tells_ideological_absence_from_other_absence():
     rng = np.random.default_rng(0)
     found = {}
@@ -41,9 +94,11 @@ def test_the_hurdle_tells_ideological_absence_from_other_absence():
 
 def test_the_share_away_is_the_formula_and_propensity_sd_describes_the_propensities(hurdle_fit, votes):
     fit = hurdle_fit.isel(draw=slice(25))
-    absences = votes.to_frame().query("vote == 'absent'")
-    p = fit.posterior.to_dataset().sel({name: absences[name].to_xarray() for name in ("person", "item")})
-    away = 1 - np.exp(-np.exp(p["absence_intercept"] + p["absence_propensity"] + p["item_propensity"]))
+    frame = votes.to_frame()
+    absences = frame.assign(before=frame.groupby("person")["vote"].shift()).query("vote == 'absent'")
+    p = fit.posterior.to_dataset().sel({name: absences[name].to_xarray() for name in ("person", "item", "party")})
+    hazard = np.exp(p["absence_intercept"] + p["absence_propensity"] + p["item_propensity"] + p["party_propensity"])
+    away = 1 - np.exp(-hazard - np.exp(p["spell_propensity"]) * (absences["before"] == "absent").to_xarray())
     avoids = expit(p["absence_discrimination"] * p["ideal_point"] - p["absence_difficulty"])
     assert ip.absence_reasons(fit)["estimate"][0] == pytest.approx(float((away / (away + (1 - away) * avoids)).mean()))
     posterior = hurdle_fit.posterior
@@ -170,6 +225,8 @@ def test_formulas_that_would_mislead_are_refused(described, formula, advice):
         (ip.Binary, {"dynamics": ip.RandomWalk()}, "persistence"),
         (ip.Binary, {"dynamics": ip.RandomWalk(stationary=False)}, "ideal_point_sd"),
         (ip.Hurdle, {"propensity": False}, "propensity_sd"),
+        (ip.Hurdle, {"spells": False}, "spell_propensity_mean"),
+        (ip.Hurdle, {"party_days": False}, "party_propensity_sd"),
         (ip.Hurdle, {}, "log_gap_mean"),  # these data have no abstentions
         (ip.Indifference, {"propensity": False}, "absence_intercept"),
         (ip.CompetingPrincipals, {"lines": "recorded"}, "line_pull"),

@@ -23,6 +23,7 @@ MODELS = [
     ip.Hurdle(abstain="ignore"),
     ip.Hurdle(abstain="absent", propensity=False),
     ip.Hurdle(abstain="middle"),
+    ip.Hurdle(abstain="absent", spells=False),
     ip.Hurdle(abstain="ignore", priors={"absence_discrimination": ip.Normal(0.2, 1)}),
     ip.Hurdle(abstain="ignore", priors={"absence_difficulty": ip.Normal(3, 1)}),
     ip.Ordinal(),
@@ -106,6 +107,17 @@ def test_log_density_of_ratings(model, link, observations, tmp_path):
     made = ip.simulate(replace(model, priors=MILD), persons=20, items=20, levels=5, observations=observations, seed=2)
     design = replace(model, link=link).bind(made.data)
     assert design.dense == (observations is None)
+    inputs, rng = design.stan_inputs(), np.random.default_rng(1)
+    check_density(design, inputs, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)])
+
+
+@pytest.mark.parametrize("dense", [True, False], ids=["dense", "sparse"])
+def test_log_density_with_several_parties_and_people_outside_them(dense, tmp_path):
+    votes = chamber(26, 8)[0]
+    party = ["A"] * 8 + ["B"] * 5 + ["C"] * 6 + ["Small"] * 2 + ["Independent"] * 5
+    design = ip.Hurdle().bind(votes.with_persons(pd.DataFrame({"party": party}, votes.persons.index)))
+    assert design.party_days.parties == ["A", "B", "C"]
+    design.dense = dense
     inputs, rng = design.stan_inputs(), np.random.default_rng(1)
     check_density(design, inputs, [stan_point(design, inputs.data, inputs.jittered(rng), tmp_path) for _ in range(3)])
 

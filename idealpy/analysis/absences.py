@@ -16,6 +16,7 @@ def absence_reasons(fit: xr.DataTree, prob: float = 0.9, *, draws: int = 400) ->
     The row "away" is the share of the absences in which the person was away whatever the bill said, and "avoided" is
     the rest; both use `draws` evenly spaced draws. "absence_discrimination_sd" is the typical change in the odds of
     avoiding a bill, on the link's scale, for one unit of ideal point. Near zero, even avoidance is not ideological.
+    "party_propensity_sd" says how much the parties' log hazards of being away differ on a typical item.
     """
     check_count("draws", draws, 2)
     design, values = vote_draws(fit)
@@ -27,4 +28,6 @@ def absence_reasons(fit: xr.DataTree, prob: float = 0.9, *, draws: int = 400) ->
         dims = design.model.dims
         names = [f"absence_discrimination_sd{f'_{d + 1}' if dims > 1 else ''}" for d in range(dims)]
         tables.append(tidy(values["absence_discrimination_sd"], prob, quantity=names))
+    if "party_propensity_sd" in values:
+        tables.append(tidy(values["party_propensity_sd"][:, None], prob, quantity=["party_propensity_sd"]))
     return pd.concat(tables, ignore_index=True)

@@ -9,6 +9,7 @@ import xarray as xr
 from scipy.special import logsumexp
 
 from idealpy.analysis.cross_validation import Loo, loo, loo_of
+from idealpy.analysis.notes import with_notes
 from idealpy.analysis.summaries import pooled_draws
 from idealpy.data.codes import NAY, YEA
 from idealpy.errors import ModelError
@@ -17,6 +18,10 @@ from idealpy.models.design import IGNORED, Design
 from idealpy.models.panel import Panel
 
 _NEGLIGIBLE = 1e-4  # a share of the cells
+_SPELLS = (
+    "The hurdle also predicts an absence from the one before it and from the party's, which can decide this ranking. "
+    "To compare accounts of ideological absence alone, fit ip.Hurdle(spells=False, party_days=False)."
+)
 
 
 def compare(fits: Mapping[Hashable, xr.DataTree]) -> pd.DataFrame:
@@ -30,8 +35,11 @@ def compare(fits: Mapping[Hashable, xr.DataTree]) -> pd.DataFrame:
     unpacked = [pooled_draws(fit) for fit in fits.values()]
     designs = [problem for problem, _ in unpacked if isinstance(problem, Design)]
     panels = [problem for problem, _ in unpacked if isinstance(problem, Panel)]
+    notes = []
     if len(designs) == len(fits):
         question = _Question.common_to(designs)
+        if not question.given_cast and any(map(_knows_of_days_away, designs)) and _differ_in_kind(designs):
+            notes.append(_SPELLS)
         cases = zip(fits.values(), designs, unpacked, _shared_cells(designs, question), strict=True)
         results, basis = (
             [question.loo(fit, design, draws, cells) for fit, design, (_, draws), cells in cases],
@@ -57,7 +65,15 @@ def compare(fits: Mapping[Hashable, xr.DataTree]) -> pd.DataFrame:
             "basis": basis,
         }
     )
-    return table.sort_values("elpd", ascending=False, ignore_index=True)
+    return with_notes(table.sort_values("elpd", ascending=False, ignore_index=True), notes)
+
+
+def _knows_of_days_away(design: Design) -> bool:
+    return design.has_spells or bool(design.party_days.parties)
+
+
+def _differ_in_kind(designs: Sequence[Design]) -> bool:
+    return len({design.model.name for design in designs}) > 1
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ class Design(Problem):
         self.row, self.item, self.person = self.side.cell_row[used], self.cells.item, self.cells.person
         self.voted = self.outcome < self.n_categories
         self.dense = not data.parts.grouped and len(self.outcome) > DENSE_ABOVE * self.side.n_rows * self.n_items
+        self.has_spells = model.has_spells and not data.parts.grouped
 
     @classmethod
     def of_data(cls, model: "VoteModel", notes: list[str], data: Votes) -> Self:
@@ -118,16 +119,13 @@ class Design(Problem):
         return PartyDays.none(self.n_persons)
 
     @cached_property
-    def spells(self) -> Spells | None:
-        """None if the model has none, or if each "person" is a group."""
-        if not self.model.has_spells or self.data.parts.grouped:
-            return None
+    def spells(self) -> Spells:
         return Spells.of(self.cells, ~self.voted, self.votes.items.index)
 
     def without_spells(self) -> Self:
         """As if nobody had missed the item before."""
         fresh = copy(self)
-        fresh.spells = None
+        fresh.has_spells = False
         return fresh
 
     @cached_property
@@ -329,14 +327,14 @@ class Design(Problem):
     def replicate_all(self, draws: Draws, rng: np.random.Generator) -> np.ndarray:
         fresh = self.without_spells()
         outcomes = np.hstack([fresh.replicate(draws, where, rng) for where in self.chunks(draws)])
-        if self.spells:
+        if self.has_spells:
             self.spells.prolong(outcomes, self.n_categories, draws, rng)
         return outcomes
 
     def nonresponse_rate(self, draws: Draws) -> float:
         """The share of the cells that is expected to be non-response."""
         chances = np.exp(self.model.log_probabilities(draws, self.without_spells(), slice(None))[..., -1])
-        if self.spells:
+        if self.has_spells:
             self.spells.prolong_chances(chances, draws)
         return chances.mean()
 

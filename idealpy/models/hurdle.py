@@ -133,7 +133,7 @@ class Hurdle(VoteModel):
         variables |= design.item_variables("absence_") | self.absence_variables()
         if design.party_days.parties:
             variables |= {"party_propensity": ("party", "item"), "party_propensity_sd": ()}
-        if design.spells:
+        if design.has_spells:
             variables |= {"spell_propensity": ("item",), "spell_propensity_mean": ()}
         return variables
 
@@ -202,7 +202,7 @@ class Hurdle(VoteModel):
                 draws["party_propensity"], design.person[cells], design.item[cells]
             )
         hazard = np.exp(log_hazard)
-        if design.spells:
+        if design.has_spells:
             lasting = np.exp(draws["spell_propensity"].take(design.item[cells], 1))
             hazard += lasting * design.spells.follows_absence[cells]
         return hazard
@@ -257,7 +257,7 @@ class Hurdle(VoteModel):
         if design.party_days.parties:
             sd = draws["party_propensity_sd"] = priors["party_propensity_sd"].draw(rng, 1, positive=True)
             draws["party_propensity"] = design.party_days.draw(sd, design.n_items, rng)
-        if design.spells:
+        if design.has_spells:
             mean = draws["spell_propensity_mean"] = priors["spell_propensity_mean"].draw(rng, 1)
             draws["spell_propensity"] = rng.normal(mean, spells.PROPENSITY_SD, (1, design.n_items))
         return draws
@@ -276,8 +276,8 @@ class Hurdle(VoteModel):
 
 
 def _add_spells(inputs: StanInputs, design: Design) -> None:
-    inputs.data |= {"spells": int(bool(design.spells)), "spell_propensity_sd": spells.PROPENSITY_SD}
-    if design.spells:
+    inputs.data |= {"spells": int(design.has_spells), "spell_propensity_sd": spells.PROPENSITY_SD}
+    if design.has_spells:
         follows = design.spells.follows_absence
         inputs.data |= {
             "absence_spell": np.where(follows, design.item, design.n_items)[~design.voted] + 1,

@@ -33,7 +33,7 @@ def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
         _add_pooled_mean(inputs, rough)
     if design.party_days.parties:
         _add_party_days(inputs, rough)
-    if design.spells:
+    if design.has_spells:
         _add_spells(inputs, rough)
     distance = centre[:, AWAY] - rough.prior_mean[:, AWAY]
     for prefix, effect, variance, sd in (

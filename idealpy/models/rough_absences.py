@@ -61,7 +61,7 @@ class RoughAbsences:
         self.pools_sd = "absence_discrimination_sd" in design.variables
         self.pools_mean = "absence_difficulty_mean" in design.variables
         slope, difficulty = self.priors["absence_discrimination"], self.priors["absence_difficulty"]
-        self.follows = design.spells.follows_absence if design.spells else np.zeros(len(design.item), dtype=bool)
+        self.follows = design.spells.follows_absence if design.has_spells else np.zeros(len(design.item), dtype=bool)
         fresh_share = np.mean(~design.voted[~self.follows])
         self.spell = self._first_spells(fresh_share)
         # Begin by blaming half of the absences on each way.

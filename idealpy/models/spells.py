@@ -24,9 +24,10 @@ class Spells:
     @classmethod
     def of(cls, cells: Cells, absent: np.ndarray, labels: Sequence[str]) -> Self:
         """The items stay in the order given, unless that of their labels shows more spells, as in a shuffled file."""
-        given = np.arange(len(labels))
-        by_label = np.array(sorted(range(len(labels)), key=lambda item: _with_numbers(labels[item])))
-        readings = [cls(cells, order, _follows(cells, absent, order)) for order in (given, by_label)]
+        given = list(range(len(labels)))
+        by_label = sorted(given, key=lambda item: _with_numbers(labels[item]))
+        orders = np.array([given] if by_label == given else [given, by_label])
+        readings = [cls(cells, order, _follows(cells, absent, order)) for order in orders]
         return max(readings, key=lambda spells: np.sum(spells.follows_absence & absent))
 
     def prolong(self, outcomes: np.ndarray, absent: int, draws: Draws, rng: np.random.Generator) -> None:
