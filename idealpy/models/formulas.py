@@ -4,22 +4,22 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from idealpy.errors import DataError, ModelError, listing, suggestion
+from idealpy.models.expressions import QUOTED, require_harmless
 
 INTERCEPT = "Intercept"
-
-_QUOTED = r"(`[^`]*`|'[^']*'|\"[^\"]*\")"
 
 
 def as_in_r(formula: str | None) -> str | None:
     """A formula with R's `^` and `factor()` in formulaic's words. Within `I()`, Python would read `^` as XOR."""
     if not isinstance(formula, str):
         return formula
-    pieces = re.split(_QUOTED, formula)
+    pieces = re.split(QUOTED, formula)
     pieces[::2] = [re.sub(r"(?<![\w.])(as\.)?factor\(", "C(", code.replace("^", "**")) for code in pieces[::2]]
     return "".join(pieces)
 
@@ -43,7 +43,8 @@ class Terms:
                 **{name: column.cat.remove_unused_categories() for name, column in categorical.items()}
             )
             with _plain_errors(formula, frame):
-                built = formulaic.model_matrix(formula, frame, context={}, na_action="ignore", output="numpy")
+                parsed = _parsed(formula, frame)
+                built = formulaic.model_matrix(parsed, frame, context={}, na_action="ignore", output="numpy")
             self._specification = built.model_spec
             self.names = list(self._specification.column_names)
             self.inputs = [column for column in frame if column in self._specification.required_variables]
@@ -129,11 +130,26 @@ class Terms:
             raise ModelError(f"The term {self.names[k]} is collinear with {listing(partners)}. Leave one of them out.")
 
 
+def _parsed(formula: str, frame: pd.DataFrame) -> Any:
+    """The formula's terms, once every expression in them is known to be harmless."""
+    import formulaic
+
+    columns = [name for name in frame if isinstance(name, str)]
+    parsed = formulaic.Formula(formula, _context={"__formulaic_variables_available__": columns})
+    if not isinstance(parsed, formulaic.SimpleFormula):
+        raise ModelError(f'A formula is a right-hand side alone, like "a + b:c", not {formula!r}.')
+    for term in parsed:
+        for factor in term.factors:
+            if factor.eval_method.value == "python":
+                require_harmless(factor.expr, columns)
+    return parsed
+
+
 def _outline(formula: str) -> str:
     """A formula with each quoted name, call and expression in braces reduced to one word."""
     outline = ""
     closers: list[str] = []
-    code = re.sub(_QUOTED, "name", formula)
+    code = re.sub(QUOTED, "name", formula)
     for position, letter in enumerate(code):
         opens_call = letter == "(" and re.search(r"\w$", code[:position])
         if letter == "{" or opens_call or (closers and letter == "("):
@@ -167,12 +183,8 @@ def _plain_errors(formula: str, frame: pd.DataFrame) -> Iterator[None]:
         unseen = re.search(r"\{.*\}", str(warning))
         raise DataError(f"The fit has not seen these categories: {unseen[0] if unseen else warning}.") from None
     except FormulaicError as error:
-        missing = re.search(r"`([^`]*)` is not present|name '([^']*)' is not defined", str(error))
-        name = missing and (missing[1] or missing[2])
-        if not name:
-            cause = str(error).splitlines()[0]
-        elif re.search(rf"(?<![\w.]){re.escape(name)}\(", formula):
-            cause = f"There is no function {name}(). There are C(), I(), log(), poly() and NumPy's, such as np.sqrt()."
+        if missing := re.search(r"`([^`]*)` is not present", str(error)):
+            cause = f"There is no column {missing[1]!r}. {suggestion(missing[1], frame.columns)}"
         else:
-            cause = f"There is no column {name!r}. {suggestion(name, frame.columns)}"
+            cause = str(error).splitlines()[0]
         raise ModelError(f"Cannot use the formula {formula!r}. {cause}") from None
