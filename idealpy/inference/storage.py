@@ -12,6 +12,7 @@ import xarray as xr
 
 from idealpy.errors import OutdatedFitWarning, StorageError
 from idealpy.inference.record import FORMAT, model_of, outdated
+from idealpy.inference.seal import is_damaged, seal_of
 
 
 def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
@@ -28,6 +29,7 @@ def save(fit: xr.DataTree, path: str | PathLike[str]) -> None:
             partial = Path(scratch) / "fit.nc"
             with partial.open("wb") as file:
                 file.write(content)
+                file.write(seal_of(content))
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)
@@ -43,6 +45,8 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
     if not source.is_file():
         raise StorageError(f"There is no file {path}.")
     try:
+        if is_damaged(source):
+            raise ValueError("its checksum does not match")
         with xr.open_datatree(source, engine="h5netcdf") as stored:
             fit = stored.load()
     except (OSError, ValueError, KeyError, RuntimeError) as error:
