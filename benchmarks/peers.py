@@ -14,7 +14,7 @@ from scipy.linalg import orthogonal_procrustes
 
 from idealpy.data.party_lines import NAY_LINE, YEA_LINE
 from idealpy.data.periods import periods_of
-from idealpy.engine.processes import available_cores
+from idealpy.engine.limits import available_cores
 from idealpy.models.competing_principals import situations
 
 HERE = Path(__file__).parent

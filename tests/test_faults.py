@@ -60,6 +60,11 @@ def settled_chains(pid):
     return descendants(pid, "binary-")
 
 
+def working_folders(place):
+    """Importing cmdstanpy makes an empty folder too, which it removes only on a normal exit."""
+    return list(place.glob("idealpy-*"))
+
+
 def gone(processes):
     def is_gone(process):
         try:
@@ -80,6 +85,37 @@ def test_ctrl_c_in_a_terminal_leaves_nothing(binary_fit, code, tmp_path):
     assert "InvalidStateError" not in printed
     eventually(lambda: gone(chains), 10)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("code", [LONG_FIT, MANY_FITS], ids=["fit", "fit_many"])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL], ids=["terminated", "killed"])
+def test_being_stopped_from_outside_leaves_nothing(binary_fit, code, ending, tmp_path):
+    process = start(code, TMPDIR=tmp_path)
+    settled_chains(process.pid)
+    helpers = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(ending)
+    eventually(lambda: gone(helpers) and not working_folders(tmp_path), 30)
+    assert process.wait() == -ending
+
+
+def test_the_next_fit_clears_up_after_one_killed_with_all_its_helpers_and_spares_a_live_one(binary_fit, tmp_path):
+    killed = start(LONG_FIT, TMPDIR=tmp_path)
+    settled_chains(killed.pid)
+    everyone = [psutil.Process(killed.pid), *psutil.Process(killed.pid).children(recursive=True)]
+    for action in (psutil.Process.suspend, psutil.Process.kill):
+        for process in reversed(everyone):
+            action(process)
+    killed.wait()
+    (abandoned,) = working_folders(tmp_path)
+    live = start(LONG_FIT, TMPDIR=tmp_path)
+    try:
+        settled_chains(live.pid)
+        (in_use,) = working_folders(tmp_path)
+        assert in_use != abandoned
+        assert start(LONG_FIT.replace("warmup=50_000", "warmup=20, draws=4"), TMPDIR=tmp_path).wait() == 0
+        assert working_folders(tmp_path) == [in_use]
+    finally:
+        live.kill()
 
 
 def test_interrupting_a_notebook_leaves_nothing(binary_fit, tmp_path):

@@ -1,4 +1,5 @@
 import socket
+import subprocess
 
 import pytest
 
@@ -46,3 +47,13 @@ def test_a_model_is_built_once_and_again_when_its_source_changes(installed, monk
     assert "real binary_log_lik" in build.source("binary.stan")
     monkeypatch.setattr(build, "source", lambda name: "changed")
     assert build.cached_path("binary", installed) != built
+
+
+def test_a_program_that_crashes_is_not_kept_but_one_that_dislikes_its_data_is(installed, tmp_path):
+    (tmp_path / "crash.cpp").write_text("int main() { return *(volatile int*) 0; }")
+    subprocess.run([*installed.settings("CXX")[0], "crash.cpp", "-o", "crash"], cwd=tmp_path, check=True)
+    with pytest.raises(ip.EngineError, match="crashes"):
+        build._require_sound(tmp_path / "crash", None)
+    (tmp_path / "binary").symlink_to(build.executable("binary", Progress(False)))
+    (tmp_path / "data.json").write_text("{}")
+    build._require_sound(tmp_path / "binary", tmp_path / "data.json")

@@ -8,6 +8,8 @@ import hashlib
 import platform
 import re
 import shutil
+import signal
+import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -17,9 +19,11 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from idealpy.cache import cache_folder, make_writable
-from idealpy.engine.processes import available_cores, run_all
+from idealpy.engine.limits import available_cores
+from idealpy.engine.processes import run_all
 from idealpy.engine.progress import Progress
 from idealpy.engine.toolchain import Toolchain, ensure_toolchain
+from idealpy.errors import EngineError
 
 _PACKAGE = Path(__file__).parents[1]
 STAN_FOLDER = _PACKAGE / "stan" if (_PACKAGE / "stan").is_dir() else _PACKAGE.parent / "stan"
@@ -40,10 +44,12 @@ KNOWN_TOOLCHAIN_FLAGS = (
     *("-DSTAN_MATH_PRIM_FUNCTOR_HPP", "-DSTAN_MATH_REV_FUNCTOR_HPP"),
 )
 PARALLEL_FLAGS = ("-flto=auto", "-flto-compression-level=1")  # the linker makes the machine code, on every core
+_NO_LIBRARY = 127
+_CRASHES = (-signal.SIGSEGV, -signal.SIGILL, -signal.SIGBUS, -signal.SIGABRT, _NO_LIBRARY)
 
 
-def executable(program: str, progress: Progress) -> Path:
-    """The built `stan/<program>.stan`, building it first if the cache does not hold it."""
+def executable(program: str, progress: Progress, data: Path | None = None) -> Path:
+    """The built `stan/<program>.stan`. If the cache does not hold it, it is built, and tried out on any `data`."""
     toolchain = ensure_toolchain(progress)
     target = cached_path(program, toolchain)
     if not target.exists():
@@ -51,7 +57,7 @@ def executable(program: str, progress: Progress) -> Path:
         with _workshop(target) as scratch:
             if not target.exists():
                 progress.say(f"Building the {program} model in {target.parent}: a minute or less, once.")
-                _build(program, toolchain, scratch, target)
+                _build(program, toolchain, scratch, target, data)
     return target
 
 
@@ -74,7 +80,7 @@ def translation(program: str, toolchain: Toolchain, output: Path) -> list[str]:
     return [str(stanc), "--O1", f"--include-paths={STAN_FOLDER}", f"--o={output}", str(stan_file)]
 
 
-def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> None:
+def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path, data: Path | None) -> None:
     def run(commands: Mapping[str, list[str]]) -> None:
         settings = {"TMPDIR": str(scratch), "MAKE": toolchain.make}
         run_all(commands, folder=toolchain.cmdstan, settings=settings, cores=available_cores(), collect=int)
@@ -96,7 +102,20 @@ def _build(program: str, toolchain: Toolchain, scratch: Path, target: Path) -> N
     # The model comes first, so that its better optimised copy of any shared function is the one kept.
     linked = scratch / program
     run({f"Linking {program}.stan": [*linker, *flags, str(model), str(sampler), *libraries, *tbb, "-o", str(linked)]})
+    _require_sound(linked, data)
     linked.replace(target)
+
+
+def _require_sound(program: Path, data: Path | None) -> None:
+    """Take one step of the sampler. Only a crash counts, since the data alone can make a sound program fail."""
+    one_step = "init=0 sample num_warmup=0 num_samples=1 adapt engaged=0 algorithm=hmc engine=nuts max_depth=1"
+    arguments = ["data", f"file={data}", *one_step.split()] if data else ["info"]
+    tried = subprocess.run([program, *arguments], cwd=program.parent, capture_output=True, errors="replace")
+    if tried.returncode in _CRASHES:
+        raise EngineError(
+            f"The {program.name} model was built, but crashes with status {tried.returncode}, so it was not kept. "
+            f"Set CMDSTAN to a CmdStan of your own, or delete {cache_folder()} to start afresh.\n{tried.stderr[-500:]}"
+        )
 
 
 def _flags(toolchain: Toolchain) -> tuple[str, ...]:

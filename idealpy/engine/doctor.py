@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from idealpy.cache import SETTING, cache_folder
 from idealpy.engine.build import STAN_FOLDER, cached_path
-from idealpy.engine.processes import available_cores
+from idealpy.engine.limits import available_cores
 from idealpy.engine.toolchain import find_toolchain
 
 

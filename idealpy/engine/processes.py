@@ -16,10 +16,6 @@ from idealpy.errors import EngineError
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # a gradient sweeps more memory than small pages map quickly
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_all[Result](
     commands: Mapping[str, Sequence[str]],
     *,
@@ -31,10 +27,11 @@ def run_all[Result](
 ) -> list[Result]:
     """Run named commands in `folder`, `cores` at a time, calling `collect` with each one's position as it ends.
 
-    `settings` are added to their environment. A failure or an interruption kills the rest at once.
+    `settings` are added to their environment. A failure or an interruption kills the rest at once, and so does
+    the death of this process.
     """
     waiting = deque(enumerate(commands))
-    started: list[subprocess.Popen[str]] = []
+    started: list[subprocess.Popen[str]] = []  # the first leads a process group, which holds all the others
     ended: SimpleQueue[tuple[int, Result] | Exception] = SimpleQueue()
     gate = threading.Lock()
     environment = {**_HUGE_PAGES, **os.environ, **(settings or {})}
@@ -46,7 +43,9 @@ def run_all[Result](
                     if not waiting:
                         return
                     position, name = waiting.popleft()
-                    process = _start(name, commands[name], folder, environment)
+                    if not started:
+                        started.append(after_this_process("kill -KILL 0"))
+                    process = _start(name, commands[name], folder, environment, group=started[0].pid)
                     started.append(process)
                 _follow(name, process, on_line)
                 ended.put((position, collect(position)))
@@ -66,12 +65,23 @@ def run_all[Result](
     finally:
         with gate:
             waiting.clear()
-        for process in started:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        if started:
+            with started[0] as leader, suppress(ProcessLookupError):
+                os.killpg(leader.pid, signal.SIGKILL)
         for process in started:
             process.wait()
+
+
+def after_this_process(script: str, *arguments: str) -> subprocess.Popen[str]:
+    """A shell, in a process group of its own, that runs `script` once this process has ended, however it ends."""
+    return subprocess.Popen(
+        ["/bin/sh", "-c", f'trap "" HUP INT TERM; read -r _; {script}', "idealpy", *arguments],
+        stdin=subprocess.PIPE,  # `read` returns when our end of it closes
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        process_group=0,
+    )
 
 
 def arrivals[Item](queue: SimpleQueue[Item], count: int) -> Iterator[Item]:
@@ -99,7 +109,9 @@ def _follow(name: str, process: subprocess.Popen[str], on_line: Callable[[str], 
         raise EngineError(_explain(name, process.returncode, last_lines))
 
 
-def _start(name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> subprocess.Popen[str]:
+def _start(
+    name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str], group: int
+) -> subprocess.Popen[str]:
     try:
         return subprocess.Popen(
             command,
@@ -109,7 +121,7 @@ def _start(name: str, command: Sequence[str], folder: Path, environment: Mapping
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
-            process_group=0,  # so that one signal also ends a compiler's own children
+            process_group=group,  # so that one signal also ends a compiler's own children
         )
     except OSError as error:
         raise EngineError(f"{name} could not start: {error}") from error

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import gettempdir
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from idealpy.engine.build import executable
 from idealpy.engine.processes import run_all
 from idealpy.engine.progress import Progress
+from idealpy.engine.scratch import working_folder
 from idealpy.engine.tables import Values
 from idealpy.errors import EngineError
 
@@ -91,11 +92,9 @@ def open_runner(
     program: str, data: Mapping[str, Any], rng: np.random.Generator, cores: int, progress: Progress
 ) -> Iterator[Runner]:
     try:
-        built = executable(program, progress)
-        with TemporaryDirectory(prefix="idealpy-") as folder:
-            runner = Runner(built, Path(folder), rng, cores, progress)
-            runner.write("data.json", data)
-            yield runner
+        with working_folder() as folder:
+            (folder / "data.json").write_text(stan_json(data))
+            yield Runner(executable(program, progress, folder / "data.json"), folder, rng, cores, progress)
     except OSError as error:
         raise EngineError(
             f"A working file could not be written: {error}. Free some disk space, or set TMPDIR "

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -17,7 +18,15 @@ from idealpy.engine.progress import Progress
 from idealpy.errors import EngineError
 
 OLDEST_VERSION = (2, 37)
-PACKAGE = "cmdstan 2.39.*"
+PACKAGES = ("cmdstan 2.39.*",)
+# There we link CmdStan's ready-built sampler, with flags that suit these builds: see build.py.
+PACKAGES_FOR_LINUX_64 = (
+    "cmdstan ==2.39.0 hb03449c_1",
+    "gxx_impl_linux-64 ==14.4.0 hc436dd5_7",
+    "gcc_impl_linux-64 ==14.4.0 h4b2a866_7",
+    "binutils_impl_linux-64 ==2.46.1 default_hfdba357_103",
+    "tbb-devel ==2023.1.0 hfd44327_0",
+)
 CHANNEL_SETTING = "IDEALPY_CHANNEL"
 
 
@@ -102,7 +111,7 @@ def _install() -> None:
     async def download() -> None:
         records = await rattler.solve(
             [os.environ.get(CHANNEL_SETTING, "conda-forge")],
-            [PACKAGE],
+            PACKAGES_FOR_LINUX_64 if (platform.system(), platform.machine()) == ("Linux", "x86_64") else PACKAGES,
             gateway=rattler.Gateway(cache_dir=packages),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

@@ -1,5 +1,8 @@
 """Many fits at once, on the local cores or on a cluster."""
 
+import os
+import threading
+import time
 import warnings
 from collections.abc import Generator, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
@@ -13,8 +16,10 @@ from typing import Any
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from idealpy.engine.processes import arrivals, available_cores
+from idealpy.engine.limits import available_cores
+from idealpy.engine.processes import arrivals
 from idealpy.engine.progress import Progress
+from idealpy.engine.scratch import working_folder
 from idealpy.errors import ConvergenceWarning, ModelError, StorageError, check_count, listing
 from idealpy.inference import memory
 from idealpy.inference.jobs import Job
@@ -134,9 +139,10 @@ def _on_cores(jobs: Sequence[Job], cores: int) -> Outcomes:
     room = _room_for(jobs) if min(cores, len(jobs)) > 1 else 1
     while jobs:
         workers, broken = min(cores, room, len(jobs)), set()
-        with TemporaryDirectory(prefix="idealpy-") as scratch:
-            quiet = {"initializer": warnings.simplefilter, "initargs": ("ignore", ConvergenceWarning)}
-            pool = loky.ProcessPoolExecutor(workers, env={"TMPDIR": scratch}, **quiet)
+        with working_folder() as scratch:
+            pool = loky.ProcessPoolExecutor(
+                workers, env={"TMPDIR": str(scratch)}, initializer=_prepare_worker, initargs=(os.getpid(),)
+            )
             try:
                 for job, outcome in _submit_and_wait(jobs, pool, cores // workers, {}):
                     if isinstance(outcome, BrokenExecutor) and len(jobs) > 1:
@@ -150,6 +156,16 @@ def _on_cores(jobs: Sequence[Job], cores: int) -> Outcomes:
         for job in jobs[:workers]:
             yield from _on_cores([job], cores)
         jobs = jobs[workers:]
+
+
+def _prepare_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the batch warns once for all
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _room_for(jobs: Sequence[Job]) -> int:

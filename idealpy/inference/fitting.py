@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from idealpy.engine.processes import available_cores
+from idealpy.engine.limits import available_cores
 from idealpy.engine.progress import Progress
 from idealpy.engine.runs import open_runner
 from idealpy.errors import ConvergenceWarning, IdentificationError, ModelError, check_count, check_option
@@ -85,6 +85,7 @@ def fit(
         for k, members in enumerate(verdict.modes):
             found.statistics["mode"][list(members)] = k
         attributes = found.attributes | {"method": method, "seed": str(seed), "converged": int(verdict.ok)}
+        attributes["draws_judged"] = found.statistics["lp"].size
         result = assemble(problem, found.draws, found.statistics, chains, **attributes)
         if isinstance(problem, Design):
             phrases = identification.describe_automatic(problem, found.draws["ideal_point"])

@@ -1,9 +1,9 @@
 """Whether a fit will fit in memory, worked out before anything large is made."""
 
 import os
+import re
 
-import psutil
-
+from idealpy.engine.limits import available_memory
 from idealpy.errors import ModelError
 from idealpy.models.base import Problem
 
@@ -14,7 +14,14 @@ _BASE = 300e6
 
 
 def limit() -> float:
-    return float(os.environ.get(SETTING) or 0) * 1e9 or 0.8 * psutil.virtual_memory().total
+    """The bytes that a fit may use."""
+    setting = os.environ.get(SETTING, "").strip()
+    if not setting:
+        return 0.8 * available_memory()
+    gigabytes = re.fullmatch(r"(\d*\.?\d+) *(GB?)?", setting, re.IGNORECASE)
+    if not gigabytes:
+        raise ModelError(f"{SETTING} is a number of gigabytes, such as 8 or 0.5, not {setting!r}.")
+    return float(gigabytes[1]) * 1e9 or 0.8 * available_memory()
 
 
 def needed(problem: Problem, draws: int, processes: int) -> float:
