@@ -4,7 +4,7 @@ CANDIDATES := python3 python3.14 python3.13 python3.12 python
 .PHONY: demo test validate benchmark notebooks
 
 demo: .venv/has-package
-	.venv/bin/idealpy fit --model hurdle --seed 1 --out demo
+	.venv/bin/idealpy fit --model hurdle --seed 1 --out demo --overwrite
 
 test: .venv/has-test
 	.venv/bin/ruff check .

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import idealpy as ip
+from idealpy import outputs
 from idealpy.errors import DataError, IdealpyError
 
 NOT_CONVERGED = 3
@@ -49,6 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--method", default="nuts", help="nuts (default), advi, pathfinder or laplace")
     fit.add_argument("--model", default="hurdle", help="the model's name (default: hurdle)")
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write in")
+    fit.add_argument("--overwrite", action="store_true", help="replace earlier results in that folder")
     fit.add_argument("--seed", type=int)
     fit.add_argument("--draws", type=int, help="draws a chain (default: until converged)")
     commands.add_parser("doctor", help="report the toolchain and the cache").set_defaults(run=_doctor)
@@ -58,31 +60,24 @@ def _parser() -> argparse.ArgumentParser:
 def _fit(options: argparse.Namespace) -> int:
     import warnings
 
-    import matplotlib.pyplot as plt
-
-    plt.switch_backend("agg")
-    votes = _read(options)
+    votes, sources = _read(options)
+    outputs.require_usable(options.out, sources, options.overwrite)
     print(votes)
-    options.out.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore", category=ip.ConvergenceWarning):
         fit = ip.fit(votes, options.model, method=options.method, draws=options.draws, seed=options.seed)
-    ip.save(fit, options.out / "fit.nc")
+    outputs.write(fit, options.out, options.overwrite)
     verdict = ip.diagnose(fit)
     for problem in verdict.problems:
         print(f"- {problem}")
-    table = ip.ideal_points(fit)
-    ip.export(table, options.out / "ideal_points.csv")
-    ip.export(ip.item_parameters(fit), options.out / "items.csv")
-    ip.plot.ideal_points(fit)
-    plt.savefig(options.out / "ideal_points.png", dpi=150)
-    ranked = table.dropna(subset="rank_median")
+    ranked = ip.ideal_points(fit).dropna(subset="rank_median")
     for end, rows in (("Lowest", ranked.nsmallest(3, "estimate")), ("Highest", ranked.nlargest(3, "estimate"))):
         print(f"{end}: " + "; ".join(f"{row.person} {row.estimate:+.2f}" for row in rows.itertuples()))
-    print(f"Wrote fit.nc, ideal_points.csv, items.csv and ideal_points.png in {options.out}.")
+    print(f"Wrote {', '.join(outputs.NAMES)} in {options.out}.")
     return 0 if verdict.ok else NOT_CONVERGED
 
 
-def _read(options: argparse.Namespace) -> "ip.Votes":
+def _read(options: argparse.Namespace) -> "tuple[ip.Votes, list[Path]]":
+    """The votes, and the files that they came from."""
     from idealpy.data.voteview import is_voteview
 
     names = (*_LIST_OPTIONS, *_WORD_OPTIONS, "header")
@@ -96,13 +91,14 @@ def _read(options: argparse.Namespace) -> "ip.Votes":
     if options.file is None:
         if given or of_voteview:
             raise DataError(f"--{[*given, *of_voteview][0]} says how to read a file, and there is none.")
-        return ip.example_votes()
+        return ip.example_votes(), []
     if given or not is_voteview(options.file):
         if of_voteview:
             raise DataError(f"--{of_voteview[0]} is for a Voteview file, given without the options of other tables.")
-        return ip.read_votes(options.file, **given)
+        return ip.read_votes(options.file, **given), [options.file]
     members = options.members or _beside(options.file, "members")
-    return ip.read_voteview(options.file, members, options.rollcalls or _beside(options.file, "rollcalls"), **congress)
+    files = options.file, members, options.rollcalls or _beside(options.file, "rollcalls")
+    return ip.read_voteview(*files, **congress), [file for file in files if file]
 
 
 def _beside(votes: Path, kind: str) -> Path | None:

@@ -3,7 +3,19 @@ from pathlib import Path
 
 import idealpy
 
-LAYERS = ["errors", "cache", "data", "models", "engine", "inference", "analysis", "plot", "simulation", "cli"]
+LAYERS = [
+    "errors",
+    "cache",
+    "data",
+    "models",
+    "engine",
+    "inference",
+    "analysis",
+    "plot",
+    "simulation",
+    "outputs",
+    "cli",
+]
 PACKAGE = Path(idealpy.__file__).parent
 
 
