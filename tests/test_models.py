@@ -136,7 +136,8 @@ def test_approximations_have_the_shape_and_nearly_the_means_of_nuts(votes, binar
     }
     exact = ip.ideal_points(binary_fit)
     assert ((ip.ideal_points(fit)["estimate"] - exact["estimate"]) / exact["sd"]).abs().max() < 1.5
-    assert "approximate" in str(ip.diagnose(fit))
+    assert str(ip.diagnose(fit)).startswith("Approximate:")
+    assert "onverged" not in str(ip.diagnose(fit))
     assert len(az.summary(fit, var_names="ideal_point")) == 24
 
 

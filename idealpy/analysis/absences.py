@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import tidy, vote_draws
 from idealpy.errors import ModelError, check_count
 from idealpy.models.base import thinned
 from idealpy.models.hurdle import Hurdle
 
 
+@marked_table
 def absence_reasons(fit: xr.DataTree, prob: float = 0.9, *, draws: int = 400) -> pd.DataFrame:
     """How ideological absence is, and how much of it each way of missing a vote explains.
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import summarise, vote_draws
 from idealpy.data.cells import item_tally
 from idealpy.errors import check_count, check_option
@@ -11,6 +12,7 @@ from idealpy.models.base import thinned
 from idealpy.models.design import Design
 
 
+@marked_table
 def classification(fit: xr.DataTree, by: str | None = None, *, draws: int = 100) -> pd.DataFrame:
     """The share of the votes cast that are predicted correctly, APRE, and the geometric mean probability (GMP).
 
@@ -50,6 +52,7 @@ def classification(fit: xr.DataTree, by: str | None = None, *, draws: int = 100)
     return table.rename_axis(by).reset_index(drop=by is None)
 
 
+@marked_table
 def predictive_checks(fit: xr.DataTree, prob: float = 0.9, *, draws: int = 100, seed: int = 0) -> pd.DataFrame:
     """Statistics of the data beside those of `draws` replicated data sets; `outside` marks a miss.
 

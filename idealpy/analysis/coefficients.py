@@ -3,10 +3,12 @@
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import pooled_draws, tidy
 from idealpy.errors import ModelError
 
 
+@marked_table
 def coefficients(fit: xr.DataTree, prob: float = 0.9, *, wide: bool = False) -> pd.DataFrame:
     """A row for each term (and part or dimension), on the predictors' own scale.
 

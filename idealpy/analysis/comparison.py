@@ -9,6 +9,7 @@ import xarray as xr
 from scipy.special import logsumexp
 
 from idealpy.analysis.cross_validation import Loo, loo, loo_of
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.notes import with_notes
 from idealpy.analysis.summaries import pooled_draws
 from idealpy.data.codes import NAY, YEA
@@ -24,6 +25,7 @@ _SPELLS = (
 )
 
 
+@marked_table
 def compare(fits: Mapping[Hashable, xr.DataTree]) -> pd.DataFrame:
     """Rank fits of the same data by leave-one-out predictive density, best first. `basis` says what was predicted.
 

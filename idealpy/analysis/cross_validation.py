@@ -8,6 +8,8 @@ import pandas as pd
 import xarray as xr
 from scipy.special import logsumexp
 
+from idealpy.analysis.marks import marks_of
+from idealpy.analysis.notes import notes_of, with_notes
 from idealpy.analysis.summaries import pooled_draws
 from idealpy.inference.mixing import mean_ess
 from idealpy.models.base import Draws
@@ -38,17 +40,18 @@ class Loo:
         return int((self.pointwise["k"] > self.good_k).sum())
 
     def __repr__(self) -> str:
-        return (
+        summary = (
             f"elpd {self.elpd:,.1f} (se {self.se:,.1f}), effective parameters {self.p:,.1f}. "
             f"{self.n_unreliable:,} of {len(self.pointwise):,} observations have Pareto k over {self.good_k:.2f}."
         )
+        return "\n".join([summary, *(f"Note: {note}" for note in notes_of(self.pointwise))])
 
 
 def loo(fit: xr.DataTree) -> Loo:
     """The expected log predictive density of the observations that the model explains, in bounded memory."""
     problem, draws = pooled_draws(fit)
     result = loo_of(fit, draws, lambda where: (problem.log_likelihood(draws, where), None), problem.chunks(draws))
-    return Loo(problem.observations().join(result.pointwise), result.good_k)
+    return Loo(with_notes(problem.observations().join(result.pointwise), marks_of(fit)), result.good_k)
 
 
 def loo_of(

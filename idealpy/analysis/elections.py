@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 from scipy import stats
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import panel_draws, summarise, tidy
 from idealpy.errors import check_option
 from idealpy.models.panel import mahalanobis
@@ -12,16 +13,19 @@ from idealpy.models.panel import mahalanobis
 OUTLIER_CHANCE = 2 * stats.norm.cdf(-3)  # that of a normal residual beyond 3
 
 
+@marked_table
 def covariances(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """The variances and covariances at each level. With Student-t laws these are the scale matrices."""
     return _matrices(fit, prob, correlations=False)
 
 
+@marked_table
 def correlations(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """The correlations at each level."""
     return _matrices(fit, prob, correlations=True)
 
 
+@marked_table
 def intraclass_correlations(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """Each level's share of the unexplained variance of each log-ratio, averaging any slopes over the rows."""
     panel, draws = panel_draws(fit)
@@ -34,6 +38,7 @@ def intraclass_correlations(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame
     return tidy(stacked / stacked.sum(axis=1, keepdims=True), prob, level=list(variance), part=panel.data.parts[1:])
 
 
+@marked_table
 def outliers(fit: xr.DataTree, level: str = "row") -> pd.DataFrame:
     """How far each row, or each "election" or "district", lies from what the model expects, farthest first.
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
 from idealpy.data.codes import ABSENT
 from idealpy.errors import ModelError, check_count, check_option
@@ -11,6 +12,7 @@ from idealpy.models.base import Draws
 from idealpy.models.design import Design
 
 
+@marked_table
 def item_parameters(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """A row for each item: every parameter's mean, sd and interval, its midpoints, and the count of each response.
 
@@ -29,11 +31,13 @@ def item_parameters(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     return _described(design, table)
 
 
+@marked_table
 def most_discriminating(fit: xr.DataTree, n: int = 5, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The `n` items on which a yea most marks the low `end` of the scale, and the `n` for the high end."""
     return _extremes(fit, "discrimination", n, prob, dimension)
 
 
+@marked_table
 def most_ideological_absences(fit: xr.DataTree, n: int = 5, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The `n` items on which absence most marks each `end` of the scale. Mind `n_absent`: one may be enough."""
     return _extremes(fit, "absence_discrimination", n, prob, dimension)

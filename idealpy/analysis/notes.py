@@ -20,21 +20,36 @@ class NotedTable(pd.DataFrame):
         return NotedTable
 
     def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *(f"Note: {note}" for note in notes_of(self))])
+        return _with_notes_beneath(super().__repr__(), self)
 
     def _repr_html_(self) -> str | None:
         table = super()._repr_html_()
         return table and table + "".join(f"<p>Note: {escape(note)}</p>" for note in notes_of(self))
 
 
+class NotedSeries(pd.Series):
+    """The same for a Series."""
+
+    @property
+    def _constructor(self) -> type["NotedSeries"]:
+        return NotedSeries
+
+    def __repr__(self) -> str:
+        return _with_notes_beneath(super().__repr__(), self)
+
+
+def _with_notes_beneath(text: str, table: pd.DataFrame | pd.Series) -> str:
+    return "\n".join([text, *(f"Note: {note}" for note in notes_of(table))])
+
+
 def notes_of(table: pd.DataFrame | pd.Series) -> list[str]:
     return list(table.attrs.get("notes", ()))
 
 
-def with_notes(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def with_notes[Table: (pd.DataFrame, pd.Series)](table: Table, notes: list[str]) -> Table:
     if not notes:
         return table
-    noted = NotedTable(table)
+    noted = NotedSeries(table) if isinstance(table, pd.Series) else NotedTable(table)
     noted.attrs["notes"] = notes
     return noted
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.notes import over_time
 from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
 from idealpy.data.codes import ABSENT
@@ -14,6 +15,7 @@ from idealpy.models.base import Draws, thinned
 from idealpy.models.design import Design
 
 
+@marked_table
 def ideal_points(fit: xr.DataTree, prob: float = 0.9) -> pd.DataFrame:
     """A row for each person (and period, and dimension): the mean, sd and equal-tailed interval, ranks and counts.
 
@@ -40,6 +42,7 @@ def _person_table(design: Design, draws: Draws, prob: float) -> pd.DataFrame:
     return with_details(table, design.votes.persons)
 
 
+@marked_table
 def ideal_point_draws(fit: xr.DataTree, n: int = 100) -> pd.DataFrame:
     """`n` evenly spaced draws as a tidy table. Run a second-stage regression on each `draw`, and pool the results."""
     check_count("n", n, 1)

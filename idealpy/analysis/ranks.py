@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_number, marked_table
 from idealpy.analysis.notes import over_time
 from idealpy.analysis.persons import by_period, row_labels
 from idealpy.analysis.summaries import summarise, vote_draws, with_details
@@ -17,6 +18,7 @@ from idealpy.errors import ModelError, check_known, check_option
 from idealpy.models.design import Design
 
 
+@marked_table
 def rank_probabilities(fit: xr.DataTree, *, dimension: int = 1) -> pd.DataFrame:
     """Each person's chance of being the lowest, and the highest, of those serving in the period who have voted."""
     design, x = positions(fit, dimension)
@@ -27,6 +29,7 @@ def rank_probabilities(fit: xr.DataTree, *, dimension: int = 1) -> pd.DataFrame:
     return with_details(_rows(design).assign(**counts)[design.ranked], design.votes.persons)
 
 
+@marked_number
 def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension: int = 1, period: Any = None) -> float:
     """The chance that one person's ideal point is below another's. `period` defaults to the last that they share."""
     design, x = positions(fit, dimension)
@@ -42,6 +45,7 @@ def probability_left_of(fit: xr.DataTree, person: Any, other: Any, *, dimension:
     raise ModelError(f"{person} and {other} did not serve together{'' if period is None else f' in {period}'}.")
 
 
+@marked_table
 def pivots(fit: xr.DataTree, quantile: float = 0.5, *, item: Any = None, dimension: int = 1) -> pd.DataFrame:
     """Each person's chance of being the pivot: the median by default, or the 60th of 100 for `quantile=0.6`.
 
@@ -55,6 +59,7 @@ def pivots(fit: xr.DataTree, quantile: float = 0.5, *, item: Any = None, dimensi
     return with_details(table.reset_index(drop=True), design.votes.persons)
 
 
+@marked_table
 def pivot_position(
     fit: xr.DataTree, quantile: float = 0.5, prob: float = 0.9, *, item: Any = None, dimension: int = 1
 ) -> pd.DataFrame:
@@ -66,6 +71,7 @@ def pivot_position(
     return over_time(table, design)
 
 
+@marked_table
 def party_medians(fit: xr.DataTree, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The median of each party's members who have voted, in each period."""
     design, x = positions(fit, dimension)
@@ -73,6 +79,7 @@ def party_medians(fit: xr.DataTree, prob: float = 0.9, *, dimension: int = 1) ->
     return over_time(labels.assign(**summarise(draws, prob)), design)
 
 
+@marked_table
 def party_gap(fit: xr.DataTree, low: Any, high: Any, prob: float = 0.9, *, dimension: int = 1) -> pd.DataFrame:
     """The median of party `high` less that of party `low`, in each period in which both sit."""
     design, x = positions(fit, dimension)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.notes import with_notes
 from idealpy.analysis.persons import rank_draws, row_labels
 from idealpy.analysis.ranks import pivot_chances
@@ -25,6 +26,7 @@ HOW_INTERVALS_COMBINE = (
 )
 
 
+@marked_table
 def sensitivity(
     fits: Mapping[Hashable, xr.DataTree], baseline: Hashable | None = None, prob: float = 0.9
 ) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.summaries import panel_draws, summarise, tidy
 from idealpy.data.elections import row_labels
 from idealpy.errors import ModelError, check_option
@@ -16,6 +17,7 @@ from idealpy.models.panel import Panel, Rows
 type Change = float | tuple[Any, Any] | None
 
 
+@marked_table
 def predictive_comparisons(
     fit: xr.DataTree, change: Mapping[str, Change] | None = None, prob: float = 0.9
 ) -> pd.DataFrame:
@@ -67,6 +69,7 @@ def comparison_draws(
             yield name, label, mean_shares(name, after) - mean_shares(name, before)
 
 
+@marked_table
 def predictive_loss(fit: xr.DataTree, prob: float = 0.9, *, seed: int = 0) -> pd.Series:
     """The sum over rows of the squared distance between replicated and observed shares, less the reference part."""
     panel, draws = panel_draws(fit)
@@ -77,6 +80,7 @@ def predictive_loss(fit: xr.DataTree, prob: float = 0.9, *, seed: int = 0) -> pd
     return pd.DataFrame(summarise(np.sum(losses, axis=0), prob)).iloc[0].rename("predictive_loss")
 
 
+@marked_table
 def predict(
     fit: xr.DataTree, frame: pd.DataFrame | None = None, prob: float = 0.9, *, noise: bool = True, seed: int = 0
 ) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Whether a fit's draws can be trusted, in plain words."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -33,15 +34,19 @@ class Diagnosis:
     table: pd.DataFrame
     modes: tuple[tuple[int, ...], ...] = ()
     outdated: tuple[str, ...] = ()
+    approximate: bool = False
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
     def __repr__(self) -> str:
+        good, bad = (
+            ("Approximate", "Approximate, and NOT settled") if self.approximate else ("Converged", "NOT converged")
+        )
         return "\n".join(
             [
-                f"{'Converged' if self.ok else 'NOT converged'}: {self.summary}",
+                f"{good if self.ok else bad}: {self.summary}",
                 *(f"- {p}" for p in self.problems),
                 *(f"Outdated, so fit it again. {fault}" for fault in self.outdated),
             ]
@@ -54,13 +59,32 @@ def diagnose(fit: xr.DataTree) -> Diagnosis:
     draws = standardised(problem, draws)  # an anchored person is a constant
     statistics = fit["sample_stats"].to_dataset()
     if fit.attrs["method"] == "nuts":
-        verdict = judge(problem, draws, statistics)
+        verdict = judge(problem, draws, statistics, json.loads(fit.attrs.get("retunings", "[]")))
     else:
         verdict = judge_approximation(problem, draws, statistics, fit.attrs["method"], fit.attrs["trouble"])
     return replace(verdict, outdated=outdated(fit))
 
 
-def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
+def reservations(fit: xr.DataTree) -> list[str]:
+    """What a reader of anything made from this fit must be told."""
+    if fit.attrs["method"] != "nuts":
+        unsettled = "" if fit.attrs["converged"] else ", which has NOT settled"
+        found = [f"From an approximation ({fit.attrs['method']}){unsettled}. Its intervals can be far off."]
+    else:
+        found = [] if _has_converged(fit) else ["From a fit that has NOT converged. These results are not reliable."]
+    return found + ["From a fit made under a default that misled. Fit it again."] * bool(outdated(fit))
+
+
+def _has_converged(fit: xr.DataTree) -> bool:
+    """A choice of some chains or draws gets a verdict of its own."""
+    count = fit["sample_stats"]["lp"].size
+    if count == fit.attrs.get("draws_judged", count):
+        return bool(fit.attrs["converged"])
+    return count > MIN_ESS / 4 and diagnose(fit).ok
+
+
+def judge(problem: Problem, draws: Draws, statistics: xr.Dataset, retunings: Sequence[Sequence[int]] = ()) -> Diagnosis:
+    """`retunings` has, for each time that the steps were shortened, the draws then set aside and their divergences."""
     chains = statistics["chain"].to_numpy()
     names, values = named_draws(problem, draws, problem.monitored, len(chains))
     rhat, ess = rhat_and_ess(values)
@@ -94,6 +118,9 @@ def judge(problem: Problem, draws: Draws, statistics: xr.Dataset) -> Diagnosis:
         f"largest R-hat {rhat.max():.3f}, smallest ESS {ess.min():,.0f}, {divergences} divergences, "
         f"{len(chains)} chains of {values.shape[1]:,} draws."
     )
+    if retunings:
+        set_aside, diverged = np.sum(retunings, axis=0)
+        summary += f" Before that, {diverged} of {set_aside:,} draws diverged with longer steps, and count as warm-up."
     return Diagnosis(tuple(problems), summary, table, modes)
 
 
@@ -114,10 +141,10 @@ def judge_approximation(
     if problems:
         problems[-1] += ' Use method="nuts".'
     summary = (
-        f"approximate ({method}), so check with NUTS before you publish intervals. "
+        f"by {method}, so check with NUTS before you publish intervals. "
         f"{len(runs)} runs differ by at most {gap.max():.2f} sds."
     )
-    return Diagnosis(tuple(problems), summary, table)
+    return Diagnosis(tuple(problems), summary, table, approximate=True)
 
 
 def require_one_mode(fit: xr.DataTree) -> None:

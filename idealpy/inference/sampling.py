@@ -1,5 +1,6 @@
 """Sampling by NUTS until the draws are good enough."""
 
+import json
 import math
 from dataclasses import dataclass
 
@@ -45,25 +46,29 @@ def sample(
     with progress.bar("Warming up", chains * warmup):
         sampler.warm_up(warmup)
     budget = draws or math.ceil(min(MAX_DRAWS, most_draws) / chains)
-    wanted, restarts = draws or math.ceil(FIRST_DRAWS / chains), 0
+    wanted = first_round = draws or math.ceil(FIRST_DRAWS / chains)
+    retunings: list[tuple[int, int]] = []
     kept: Draws = {}
     statistics: Draws = {}
     while True:
         with progress.bar("Sampling further" if kept else "Sampling", chains * wanted):
             new, new_statistics = sampler.draw(wanted)
-        if new_statistics["diverging"].any() and restarts < RESTARTS:
+        statistics = {name: np.hstack([statistics.get(name, v[:, :0]), v]) for name, v in new_statistics.items()}
+        diverging = statistics["diverging"]
+        if diverging.any() and len(retunings) < RESTARTS:
+            # Earlier rounds go too. To keep those that did not diverge would favour those that missed the hard region.
+            retunings.append((diverging.size, int(diverging.sum())))
             sampler.tighten()
-            restarts += 1
+            kept, statistics, wanted = {}, {}, first_round
             continue
         kept = _extend(kept, as_posterior(problem, inputs, new, runner.rng), chains)
-        statistics = {name: np.hstack([statistics.get(name, v[:, :0]), v]) for name, v in new_statistics.items()}
         kept = standardised(problem, kept)
         table = xr.Dataset({name: (("chain", "draw"), values) for name, values in statistics.items()})
-        verdict = judge(problem, kept, table)
+        verdict = judge(problem, kept, table, retunings)
         have = table.sizes["draw"]
         shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
         if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
-            return Result(kept, statistics, verdict, {})
+            return Result(kept, statistics, verdict, {"retunings": json.dumps(retunings)})
         sampler.loosen()
         wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
 

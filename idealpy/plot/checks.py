@@ -12,6 +12,7 @@ from idealpy.analysis.sensitivity import sensitivity, with_truth
 from idealpy.analysis.summaries import summarise
 from idealpy.errors import ModelError, check_option
 from idealpy.plot import style
+from idealpy.plot.marks import marked_plot
 
 _TITLES = {
     "margin": "margin of each item",
@@ -20,6 +21,7 @@ _TITLES = {
 }
 
 
+@marked_plot
 def two_fits(
     fits: Mapping[Hashable, xr.DataTree], *, names: int = 8, dimension: int = 1, ax: Axes | None = None
 ) -> Axes:
@@ -44,6 +46,7 @@ def two_fits(
     return ax
 
 
+@marked_plot
 def predictive_check(fit: xr.DataTree, check: str = "margin", *, prob: float = 0.9, ax: Axes | None = None) -> Axes:
     """A statistic of replicated data against its observed value: "margin", "absence" or "unity"."""
     table = checks.predictive_checks(fit, prob)
@@ -58,6 +61,7 @@ def predictive_check(fit: xr.DataTree, check: str = "margin", *, prob: float = 0
     return ax
 
 
+@marked_plot
 def truth(fit: xr.DataTree, truth: xr.Dataset, *, prob: float = 0.9, ax: Axes | None = None) -> Axes:
     """The estimates against a simulation's true ideal points, on one scale."""
     x, true = with_truth(fit, truth)

@@ -16,6 +16,7 @@ from idealpy.data.elections import Elections
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.record import data_of
 from idealpy.plot import style
+from idealpy.plot.marks import marked_plot
 
 
 def ternary(data: Elections | xr.DataTree, *, parts: Sequence[str] | None = None, ax: Any = None) -> Axes:
@@ -60,6 +61,7 @@ def shares_by(data: Elections | xr.DataTree, by: str = "election", *, ax: Axes |
     return ax
 
 
+@marked_plot
 def effects(
     fits: xr.DataTree | Mapping[str, xr.DataTree],
     *,
@@ -92,6 +94,7 @@ def effects(
     return ax
 
 
+@marked_plot
 def residuals(fit: xr.DataTree, *, ax: Axes | None = None) -> Axes:
     """Each row's standardised residuals, by election, against ±3."""
     table, ax = elections.outliers(fit).sort_index(), style.axes(ax, 9)
@@ -113,6 +116,7 @@ def residuals(fit: xr.DataTree, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@marked_plot
 def weights(fit: xr.DataTree, *, ax: Axes | None = None) -> Axes:
     """Each row's weight under Student-t errors, by election, naming the lightest."""
     table = elections.outliers(fit).sort_index()
@@ -128,6 +132,7 @@ def weights(fit: xr.DataTree, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@marked_plot
 def observed_expected(fit: xr.DataTree, *, prob: float = 0.9, ax: Axes | None = None) -> Axes:
     """Each observed share, but the reference, against the expected one and its interval."""
     data, table, ax = _elections(fit), shares.predict(fit, prob=prob, noise=False), style.axes(ax, 6.5, 5)

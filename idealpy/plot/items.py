@@ -14,11 +14,13 @@ from idealpy.inference.record import unpack
 from idealpy.models.base import thinned
 from idealpy.models.design import Design
 from idealpy.plot import style
+from idealpy.plot.marks import marked_plot
 from idealpy.plot.persons import axis_title, caterpillar
 
 _MOST_PIXELS = 2000
 
 
+@marked_plot
 def item_votes(fit: xr.DataTree, item: Any, *, dimension: int = 1, prob: float = 0.9, ax: Axes | None = None) -> Axes:
     """The ideal points of those eligible on one item, coloured by what they did, with the item's midpoints."""
     design, draws = vote_draws(fit)
@@ -43,11 +45,12 @@ def item_votes(fit: xr.DataTree, item: Any, *, dimension: int = 1, prob: float =
         if shown and upper - lower < high - low:
             ax.axvspan(lower, upper, color=colour, alpha=0.08, lw=0)
     ax.set(xlim=(low, high), title=style.text(design.votes.items.index[position]))
-    ax.set_xlabel(axis_title("Ideal point", fit, table, f"mean and {prob:.0%} interval"))
+    ax.set_xlabel(axis_title("Ideal point", table, f"mean and {prob:.0%} interval"))
     style.legend(ax, {name: look for name, look in styles.items() if name in did})
     return ax
 
 
+@marked_plot
 def response_curves(
     fit: xr.DataTree, item: Any, *, dimension: int = 1, prob: float = 0.9, ax: Axes | None = None
 ) -> Axes:
@@ -72,6 +75,7 @@ def response_curves(
     return ax
 
 
+@marked_plot
 def histogram(fit: xr.DataTree, variable: str = "discrimination", *, ax: Axes | None = None) -> Axes:
     """The posterior means of a variable's elements; or, for a single number, its draws."""
     check_option("variable", variable, unpack(fit)[0].variables)
@@ -88,6 +92,7 @@ def histogram(fit: xr.DataTree, variable: str = "discrimination", *, ax: Axes | 
     return ax
 
 
+@marked_plot
 def vote_matrix(fit: xr.DataTree, *, dimension: int = 1, ax: Axes | None = None) -> Axes:
     """Every cell: persons in the order of their ideal points, and items by their direction and then their midpoint.
 

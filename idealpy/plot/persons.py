@@ -9,11 +9,13 @@ from matplotlib.axes import Axes
 
 from idealpy.analysis import persons
 from idealpy.plot import style
+from idealpy.plot.marks import marked_plot
 
 MOST_NAMES = 130  # beyond this many rows, only a spread of persons is named
 _ROW_INCHES = 0.125
 
 
+@marked_plot
 def ideal_points(
     fit: xr.DataTree, *, dimension: int = 1, period: Any = None, prob: float = 0.9, ax: Axes | None = None
 ) -> Axes:
@@ -23,10 +25,11 @@ def ideal_points(
     """
     table = persons.cross_section(fit, prob, dimension, period)
     ax = caterpillar(table, *style.party_styles(table), ax=ax)
-    ax.set_xlabel(axis_title("Ideal point", fit, table, f"mean and {prob:.0%} interval"))
+    ax.set_xlabel(axis_title("Ideal point", table, f"mean and {prob:.0%} interval"))
     return ax
 
 
+@marked_plot
 def ranks(
     fit: xr.DataTree, *, dimension: int = 1, period: Any = None, prob: float = 0.9, ax: Axes | None = None
 ) -> Axes:
@@ -39,13 +42,13 @@ def ranks(
         }
     )
     ax = caterpillar(table, *style.party_styles(table), ax=ax)
-    ax.set_xlabel(axis_title("Rank", fit, table, f"median and {prob:.0%} interval"))
+    ax.set_xlabel(axis_title("Rank", table, f"median and {prob:.0%} interval"))
     return ax
 
 
-def axis_title(quantity: str, fit: xr.DataTree, table: pd.DataFrame, detail: str) -> str:
+def axis_title(quantity: str, table: pd.DataFrame, detail: str) -> str:
     where = "".join(f", {name} {style.text(table[name].iloc[0])}" for name in ("dimension", "period") if name in table)
-    return f"{quantity}{where} ({detail}{'' if fit.attrs['method'] == 'nuts' else ', approximate'})"
+    return f"{quantity}{where} ({detail})"
 
 
 def caterpillar(

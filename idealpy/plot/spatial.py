@@ -16,6 +16,7 @@ from idealpy.data.tables import choose
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
 from idealpy.plot import style
+from idealpy.plot.marks import marked_plot
 
 
 def scree(votes: Votes, count: int = 8, *, ax: Axes | None = None) -> Axes:
@@ -27,6 +28,7 @@ def scree(votes: Votes, count: int = 8, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@marked_plot
 def space(
     fit: xr.DataTree,
     *,
@@ -82,6 +84,7 @@ def space(
     return ax
 
 
+@marked_plot
 def trajectories(
     fit: xr.DataTree, names: Any = None, *, dimension: int = 1, prob: float = 0.9, ax: Axes | None = None
 ) -> Axes:

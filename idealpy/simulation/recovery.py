@@ -5,10 +5,12 @@ import pandas as pd
 import xarray as xr
 from scipy.stats import kendalltau
 
+from idealpy.analysis.marks import marked_table
 from idealpy.analysis.sensitivity import with_truth
 from idealpy.analysis.summaries import interval
 
 
+@marked_table
 def recovery(fit: xr.DataTree, truth: xr.Dataset, prob: float = 0.9) -> pd.Series:
     """Kendall's τ, RMSE, mean interval width and coverage of the ideal points, with both sides standardised."""
     x, true = with_truth(fit, truth)
