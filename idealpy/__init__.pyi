@@ -21,6 +21,7 @@ from .analysis.persons import ideal_point_draws as ideal_point_draws
 from .analysis.persons import ideal_points as ideal_points
 from .analysis.pointwise import log_likelihood as log_likelihood
 from .analysis.pointwise import posterior_predictive as posterior_predictive
+from .analysis.pointwise import prior_predictive as prior_predictive
 from .analysis.ranks import party_gap as party_gap
 from .analysis.ranks import party_medians as party_medians
 from .analysis.ranks import pivot_position as pivot_position

@@ -105,8 +105,8 @@ def test_predictive_checks_pass_the_true_model_and_catch_a_wrong_one(hurdle_fit,
 def test_posterior_predictive_sits_beside_the_observed_votes(hurdle_fit, votes):
     fit = ip.posterior_predictive(hurdle_fit.isel(draw=slice(50)))
     observed, replicated = fit.observed_data["vote"], fit.posterior_predictive["vote"]
-    assert int((observed == -1).sum()) == votes.counts()["absent"]
-    assert (replicated == -1).mean() == pytest.approx(float((observed == -1).mean()), abs=0.02)
+    assert int((observed == 2).sum()) == votes.counts()["absent"]
+    assert (replicated == 2).mean() == pytest.approx(float((observed == 2).mean()), abs=0.02)
     assert ip.data_of(fit) == votes
 
 

@@ -62,6 +62,13 @@ def test_it_says_if_its_default_misled(folder, name):
     assert ("no firm common scale" in warned) == (name == "binary_thin_link")
 
 
+def test_it_is_laid_out_for_arviz(folder):
+    fit, _ = opened(folder / "binary_covariates/fit.nc")
+    assert list(fit.observed_data) == ["vote"]
+    assert set(fit.observed_data["vote"].to_numpy()) == {0, 1}
+    assert not fit.sample_stats["reached_max_treedepth"].any()
+
+
 def test_it_can_be_saved_again_and_its_model_fits_in_todays_form(folder, tmp_path):
     old, _ = opened(folder / "hurdle_own_priors/fit.nc")
     ip.save(ip.identify(old), tmp_path / "again.nc")

@@ -98,6 +98,7 @@ class Nuts:
         statistics = {plain: draws.pop(name) for name, plain in STATISTICS.items()}
         for name, kind in (("diverging", bool), ("tree_depth", int), ("n_steps", int)):
             statistics[name] = statistics[name].astype(kind)
+        statistics["reached_max_treedepth"] = statistics["tree_depth"] >= MAX_DEPTH
         return draws, statistics
 
     def _run(self, rows: int, tuning: bool, **settings: object) -> list[_Chain]:

@@ -21,6 +21,7 @@ from idealpy.models.indifference import Indifference
 from idealpy.models.links import log_cdf
 from idealpy.models.vote_model import VoteModel
 
+MAX_DEPTH = 10  # of NUTS's trees
 _FEW_VOTES = 10
 _FORMULAS = ("covariates", "item_covariates", "formula", "election_effects", "district_effects")
 
@@ -108,7 +109,7 @@ def faults(model: Model, data: Any, posterior: xr.Dataset) -> list[str]:
             "Its prior lets the spread of the ideal points grow with time, which invents polarisation. "
             f"Use a new ip.{type(model.dynamics).__name__}(), since the stored one has stationary=False."
         )
-    design = replace(model, covariates=None, item_covariates=None, priors=None).bind(data, posterior)
+    design = without_formulas(model).bind(data, posterior)
     if isinstance(model, Alienation) and np.bincount(design.person, design.voted).min() <= _FEW_VOTES:
         found.append("Its chains could not move those with very few votes from one extreme to the other.")
     try:
@@ -116,6 +117,11 @@ def faults(model: Model, data: Any, posterior: xr.Dataset) -> list[str]:
     except DataError as error:
         found.append(" ".join(str(error).split()))
     return found
+
+
+def without_formulas(model: Any) -> Any:
+    """A vote model that uses the same cells as this one, and needs no formula to find them."""
+    return replace(model, covariates=None, item_covariates=None, priors=None)
 
 
 def _as[Kind: Model](kind: type[Kind], model: Model) -> Kind:

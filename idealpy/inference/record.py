@@ -23,9 +23,9 @@ FORMAT = 2
 def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **attributes: Any) -> xr.DataTree:
     """A fit from a problem's draws, and statistics of shape (chain, draw)."""
     groups = {
-        "posterior": _numbered(problem.label(draws, chains)),
-        "sample_stats": _numbered(xr.Dataset({name: (("chain", "draw"), v) for name, v in statistics.items()})),
-        **to_groups(problem.data),
+        "posterior": numbered(problem.label(draws, chains)),
+        "sample_stats": numbered(xr.Dataset({name: (("chain", "draw"), v) for name, v in statistics.items()})),
+        **data_groups(problem),
     }
     fit = xr.DataTree.from_dict(groups)
     fit.attrs = {
@@ -36,6 +36,30 @@ def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **a
         "dropped": json.dumps(problem.dropped),
         **attributes,
     }
+    return fit
+
+
+def data_groups(problem: Problem) -> dict[str, xr.Dataset]:
+    """ArviZ takes every variable of `observed_data` for an outcome, so the votes as given are constant data."""
+    groups = to_groups(problem.data)
+    if isinstance(problem, Design):
+        meanings = {"outcomes": json.dumps(problem.outcome_names())}
+        groups["observed_data"] = xr.Dataset({"vote": ("observation", problem.outcome, meanings)})
+    return groups
+
+
+def migrated(fit: xr.DataTree) -> xr.DataTree:
+    """A stored fit with its groups as they are laid out today."""
+    fit, statistics = fit.copy(), fit["sample_stats"]
+    if "state" in fit["observed_data"]:
+        design = format_1.without_formulas(model_of(fit)).bind(data_of(fit), fit["posterior"].to_dataset())
+        groups = data_groups(design)
+        if "vote" in fit["observed_data"]:  # replicates were stored, in codes that these match
+            groups["observed_data"] = fit["observed_data"].to_dataset().drop_vars("state")
+        for name, group in groups.items():
+            fit[name] = group
+    if "tree_depth" in statistics and "reached_max_treedepth" not in statistics:
+        fit["sample_stats/reached_max_treedepth"] = statistics["tree_depth"] >= format_1.MAX_DEPTH
     return fit
 
 
@@ -94,5 +118,5 @@ def _attribute(fit: xr.DataTree, name: str) -> Any:
     return fit.attrs[name]
 
 
-def _numbered(group: xr.Dataset) -> xr.Dataset:
+def numbered(group: xr.Dataset) -> xr.Dataset:
     return group.assign_coords({dim: np.arange(group.sizes[dim]) for dim in ("chain", "draw")})

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import xarray as xr
 
 from idealpy.errors import OutdatedFitWarning, StorageError
-from idealpy.inference.record import FORMAT, model_of, outdated
+from idealpy.inference.record import FORMAT, migrated, model_of, outdated
 from idealpy.inference.seal import is_damaged, seal_of
 
 
@@ -59,4 +59,4 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
     if faults := outdated(fit):
         message = f"{path} was fitted under a default that misled. Fit it again. {' '.join(faults)}"
         warnings.warn(message, OutdatedFitWarning, stacklevel=2)
-    return fit
+    return migrated(fit)

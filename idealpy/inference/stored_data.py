@@ -31,7 +31,8 @@ def from_groups(fit: xr.DataTree) -> Votes | Elections:
         shares = pd.DataFrame(fit["observed_data"]["share"].to_numpy(), columns=fit["observed_data"]["part"].to_numpy())
         return Elections.restore(_unpack_table(stored["table"]), shares=shares, **json.loads(stored.attrs["elections"]))
     arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f.name != "state"}
-    cells = Cells(state=fit["observed_data"]["state"].to_numpy(), **arrays)
+    state = stored["cell_state"] if "cell_state" in stored else fit["observed_data"]["state"]  # as in format 1
+    cells = Cells(state=state.to_numpy(), **arrays)
     about: dict[str, Any] = {
         key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()
     }
@@ -41,16 +42,12 @@ def from_groups(fit: xr.DataTree) -> Votes | Elections:
 def _vote_groups(votes: Votes) -> dict[str, xr.Dataset]:
     parts, arrays = votes.parts, votes.cells.arrays()
     about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", "persons", "items")}
-    observed = xr.Dataset({"state": ("cell", arrays.pop("state"))})
     constant = {f"cell_{name}": ("cell", values) for name, values in arrays.items()}
     constant |= {
         "person_table": ("person_byte", _pack_table(parts.persons)),
         "item_table": ("item_byte", _pack_table(parts.items)),
     }
-    return {
-        "observed_data": observed,
-        "constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)}),
-    }
+    return {"constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)})}
 
 
 def _pack_table(table: pd.DataFrame) -> np.ndarray:

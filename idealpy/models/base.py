@@ -72,6 +72,10 @@ class Problem(ABC):
         """About how many numbers a draw holds."""
 
     @abstractmethod
+    def draw_prior(self, rng: np.random.Generator) -> Draws:
+        """One draw of every variable from its prior."""
+
+    @abstractmethod
     def stan_inputs(self) -> StanInputs: ...
 
     def choose_modes(self, draws: Draws, inputs: StanInputs, rng: np.random.Generator) -> Draws:

@@ -357,6 +357,11 @@ class Design(Problem):
         silent = min(self.model.nonresponse_states(), default=ABSENT)
         return np.array([*self.model.categories(self.data), silent], dtype=np.int8)[outcomes]
 
+    def outcome_names(self) -> list[str]:
+        """What each outcome, from 0 up, stands for."""
+        names = [self.votes.levels[state] for state in self.model.categories(self.data)]
+        return names + ["non-response"] * bool(self.model.nonresponse_states())
+
     def observations(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"person": self.votes.persons.index[self.person], "item": self.votes.items.index[self.item]}
