@@ -15,7 +15,7 @@ SUITED = {
     "binary": [*DISCRETE, "plot_ppc_pava", "plot_loo_pava"],
     "ordinal": DISCRETE,
     "hurdle": DISCRETE,
-    "elections": ["plot_ppc_dist", "plot_ppc_tstat", "plot_ppc_interval"],
+    "elections": ["plot_ppc_dist", "plot_ppc_tstat"],
 }
 
 
