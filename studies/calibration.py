@@ -13,7 +13,7 @@ PANEL = {"districts": 10, "elections": 6}
 MODELS = {
     "binary": (ip.Binary(drop_unanimous=False), SMALL),
     "ordinal": (ip.Ordinal(drop_unanimous=False), SMALL),
-    "hurdle": (ip.Hurdle(abstain="middle"), SMALL),
+    "hurdle": (ip.Hurdle(abstain="middle", party_days=True), SMALL),
     "indifference": (ip.Indifference(), SMALL),
     "alienation": (ip.Alienation(), SMALL),
     "published_alienation": (ip.Alienation(propensity=False), {"persons": 12, "items": 30}),

@@ -43,9 +43,16 @@ def test_one_long_day_away_does_not_split_a_party_that_votes_as_one():
 def test_a_partys_days_away_are_not_ideology():
     votes, _ = chambers.government_and_opposition(np.random.default_rng(0), 40, 80)
     away = {}
-    for party_days in (True, False):
+    for party_days in (None, False):
         away[party_days] = ip.absence_reasons(quick_fit(votes, ip.Hurdle(party_days=party_days), draws=150)).iloc[0]
-    assert away[True]["lower"] > max(0.85, away[False]["estimate"])
+    assert away[None]["lower"] > max(0.85, away[False]["estimate"])
+
+
+def test_parties_get_an_effect_only_where_their_absences_come_in_runs():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        assert not ip.Hurdle().bind(chambers.ideological(rng, 50, 120)[0]).party_days.parties
+        assert ip.Hurdle().bind(chambers.government_and_opposition(rng)[0]).party_days.parties == ["Left", "Right"]
 
 
 def test_spells_are_the_same_in_a_file_with_shuffled_rows(votes):
@@ -96,8 +103,8 @@ def test_the_share_away_is_the_formula_and_propensity_sd_describes_the_propensit
     fit = hurdle_fit.isel(draw=slice(25))
     frame = votes.to_frame()
     absences = frame.assign(before=frame.groupby("person")["vote"].shift()).query("vote == 'absent'")
-    p = fit.posterior.to_dataset().sel({name: absences[name].to_xarray() for name in ("person", "item", "party")})
-    hazard = np.exp(p["absence_intercept"] + p["absence_propensity"] + p["item_propensity"] + p["party_propensity"])
+    p = fit.posterior.to_dataset().sel({name: absences[name].to_xarray() for name in ("person", "item")})
+    hazard = np.exp(p["absence_intercept"] + p["absence_propensity"] + p["item_propensity"])
     away = 1 - np.exp(-hazard - np.exp(p["spell_propensity"]) * (absences["before"] == "absent").to_xarray())
     avoids = expit(p["absence_discrimination"] * p["ideal_point"] - p["absence_difficulty"])
     assert ip.absence_reasons(fit)["estimate"][0] == pytest.approx(float((away / (away + (1 - away) * avoids)).mean()))

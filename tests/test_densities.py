@@ -115,7 +115,7 @@ def test_log_density_of_ratings(model, link, observations, tmp_path):
 def test_log_density_with_several_parties_and_people_outside_them(dense, tmp_path):
     votes = chamber(26, 8)[0]
     party = ["A"] * 8 + ["B"] * 5 + ["C"] * 6 + ["Small"] * 2 + ["Independent"] * 5
-    design = ip.Hurdle().bind(votes.with_persons(pd.DataFrame({"party": party}, votes.persons.index)))
+    design = ip.Hurdle(party_days=True).bind(votes.with_persons(pd.DataFrame({"party": party}, votes.persons.index)))
     assert design.party_days.parties == ["A", "B", "C"]
     design.dense = dense
     inputs, rng = design.stan_inputs(), np.random.default_rng(1)

@@ -33,7 +33,7 @@ MODELS = {
     "ar1": ip.Binary(dynamics=ip.AR1()),
     "ordinal": ip.Ordinal(),
     "shared cutpoints": ip.Ordinal(cutpoints="shared"),
-    "hurdle": ip.Hurdle(abstain="middle", item_covariates="salience"),
+    "hurdle": ip.Hurdle(abstain="middle", party_days=True, item_covariates="salience"),
     "indifference": ip.Indifference(),
     "alienation": ip.Alienation(priors={"alienation_curvature": ip.PositiveNormal(0, 1)}),
     "principals": ip.CompetingPrincipals(lines="majority", priors={"agreement": ip.PositiveNormal(0, 1)}),

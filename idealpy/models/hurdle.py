@@ -12,7 +12,7 @@ from idealpy.models import cutpoints, hurdle_start, propensities, spells
 from idealpy.models.base import Draws, StanInputs, Where, thinned
 from idealpy.models.binary import Binary
 from idealpy.models.cutpoints import Cutpoints
-from idealpy.models.design import Design
+from idealpy.models.design import IGNORED, Design
 from idealpy.models.links import log_cdf
 from idealpy.models.nonresponse import require_nonresponse
 from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
@@ -39,9 +39,9 @@ class Hurdle(VoteModel):
     is, as `absence_discrimination_sd`; `ip.absence_reasons` reports it, with the share that each way explains.
 
     P(not away) = exp(-hazard), where the hazard is exp(absence_intercept + absence_propensity + item_propensity +
-    party_propensity), plus exp(spell_propensity) for someone who missed the item before. `party_days=False` leaves out
-    the party's term, so that a walk-out counts as avoidance, and `spells=False` the last. `propensity=False` is
-    Kubinec's (2018) form, in which avoidance must explain every absence.
+    party_propensity), plus exp(spell_propensity) for someone who missed the item before. `party_days` says whether
+    there is a party's term; by default there is if the parties' attendance differs over runs of items. `spells=False`
+    leaves out the last term. `propensity=False` is Kubinec's (2018) form, in which avoidance explains every absence.
 
     Someone who is present votes as in `Binary` or `Ordinal`. `abstain` makes abstentions the "middle" category,
     counts them as "absent", or will "ignore" them; by default they are ignored if under 1% of the votes cast.
@@ -49,7 +49,7 @@ class Hurdle(VoteModel):
 
     abstain: str | None = None
     propensity: bool = True
-    party_days: bool = True
+    party_days: bool | None = None
     spells: bool = True
     cutpoints: str = "item"
 
@@ -58,6 +58,7 @@ class Hurdle(VoteModel):
 
     def __post_init__(self) -> None:
         check_option("abstain", self.abstain, (None, "middle", "absent", "ignore"))
+        check_option("party_days", self.party_days, (None, True, False))
         check_option("cutpoints", self.cutpoints, cutpoints.KINDS)
         super().__post_init__()
 
@@ -73,7 +74,7 @@ class Hurdle(VoteModel):
 
     @property
     def has_party_days(self) -> bool:
-        return self.propensity and self.party_days
+        return self.propensity and bool(self.party_days)
 
     @property
     def has_spells(self) -> bool:
@@ -90,7 +91,7 @@ class Hurdle(VoteModel):
             unused |= dict.fromkeys(cutpoints.PRIORS, f'there are no cutpoints with abstain="{self.abstain}"')
         if not self.propensity:
             return unused | dict.fromkeys(_BEYOND_THE_PAPER, "it needs propensity=True")
-        if not self.party_days:
+        if self.party_days is False:
             unused |= dict.fromkeys(_PARTY_PRIORS, "it needs party_days=True")
         if not self.spells:
             unused |= dict.fromkeys(_SPELL_PRIORS, "it needs spells=True")
@@ -101,10 +102,27 @@ class Hurdle(VoteModel):
         return unused
 
     def resolve(self, votes: Votes) -> tuple["Hurdle", list[str]]:
-        if not (votes.parts.parties and PartyDays.of(votes.persons["party"]).parties):
-            self.refuse_priors(dict.fromkeys(_PARTY_PRIORS, f"it needs two parties of {FEWEST_MEMBERS} or more"))
         if votes.parts.grouped:
             self.refuse_priors(dict.fromkeys(_SPELL_PRIORS, "a group has no spells of absence"))
+        model, notes = self._resolve_abstain(votes)
+        model, more_notes = model._resolve_party_days(votes)
+        return model, notes + more_notes
+
+    def _resolve_party_days(self, votes: Votes) -> tuple["Hurdle", list[str]]:
+        days = PartyDays.of(votes.persons["party"]) if votes.parts.parties else PartyDays.none(votes.shape[0])
+        if not days.parties:
+            self.refuse_priors(dict.fromkeys(_PARTY_PRIORS, f"it needs two parties of {FEWEST_MEMBERS} or more"))
+        if self.party_days is not None or not self.propensity:
+            return self, []
+        if _PARTY_PRIORS.keys() & (self.priors or {}):
+            return replace(self, party_days=True), []
+        outcome = self.outcomes(votes)
+        cells, absent = votes.cells.take(outcome != IGNORED), outcome[outcome != IGNORED] == len(self.categories(votes))
+        if not days.show_in(cells, absent, spells.Spells.of(cells, absent, votes.items.index).order):
+            return self, []
+        return replace(self, party_days=True), ["party_days=True: the parties' attendance differs over runs of items."]
+
+    def _resolve_abstain(self, votes: Votes) -> tuple["Hurdle", list[str]]:
         if votes.is_ratings:
             if self.abstain not in (None, "middle"):
                 raise ModelError("Ratings have no abstentions. Leave abstain= out.")
@@ -120,7 +138,8 @@ class Hurdle(VoteModel):
         return replace(self, abstain=chosen), [f'abstain="{chosen}": abstentions are {share:.2%} of the votes cast.']
 
     def for_simulation(self, template: Votes) -> Self:
-        return replace(self, abstain="middle" if template.is_ratings else self.abstain or "ignore")
+        model = replace(self, abstain="middle" if template.is_ratings else self.abstain or "ignore")
+        return replace(model, party_days=True) if _PARTY_PRIORS.keys() & (self.priors or {}) else model
 
     def categories(self, votes: Votes) -> tuple[int, ...]:
         return tuple(range(len(votes.levels))) if self.abstain == "middle" else super().categories(votes)

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import null_space
 
+from idealpy.data.cells import Cells
 from idealpy.data.party_lines import independents
 
 FEWEST_MEMBERS = 5
 MOST_PARTIES = 12  # each adds a parameter for every item
+_CLEARLY = 3  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,22 @@ class PartyDays:
         basis = null_space(sizes[None])
         _, turn = np.linalg.eigh(basis.T * sizes @ basis)
         return np.pad(basis @ turn, ((0, 1), (0, 0)))
+
+    def show_in(self, cells: Cells, absent: np.ndarray, order: np.ndarray) -> bool:
+        """Whether a party that is unusually absent on one item clearly tends to be so on the next in `order`.
+
+        A day away does that. Avoiding a bill need not, and there a party's effect would only compete with ideology.
+        """
+        if not self.parties:
+            return False
+        shape = len(order), len(self.parties) + 1
+        group = np.ravel_multi_index((cells.item, self.of_person[cells.person]), shape)
+        members, missing = (np.bincount(group, counted, np.prod(shape)).reshape(shape) for counted in (None, absent))
+        by_item = missing.sum(axis=1, keepdims=True) / members.sum(axis=1, keepdims=True).clip(1)
+        excess = (missing - members * by_item)[order, :-1]
+        excess -= excess.mean(axis=0)
+        agreement = np.vecdot(excess[1:], excess[:-1])
+        return bool(agreement.sum() > _CLEARLY * np.linalg.norm(agreement))
 
     def draw(self, sd: np.ndarray, n_items: int, rng: np.random.Generator) -> np.ndarray:
         """The effects from their prior, of shape (1, party, item)."""
