@@ -20,7 +20,7 @@ def available_cores() -> int:
 
 def available_memory() -> int:
     """In bytes."""
-    return min(psutil.virtual_memory().total, *_ulimits(), *_cgroup_limits(), *_slurm_limits(), 2**62)
+    return min([psutil.virtual_memory().total, *_ulimits(), *_cgroup_limits(), *_slurm_limits()])
 
 
 def _ulimits() -> Iterator[int]:

@@ -50,8 +50,8 @@ def data_groups(problem: Problem) -> dict[str, xr.Dataset]:
 
 def migrated(fit: xr.DataTree) -> xr.DataTree:
     """A stored fit with its groups as they are laid out today."""
-    fit, statistics = fit.copy(), fit["sample_stats"]
-    if "state" in fit["observed_data"]:
+    fit, statistics = fit.copy(), fit.children.get("sample_stats", xr.DataTree())
+    if "state" in fit.children.get("observed_data", ()):
         design = format_1.without_formulas(model_of(fit)).bind(data_of(fit), fit["posterior"].to_dataset())
         groups = data_groups(design)
         if "vote" in fit["observed_data"]:  # replicates were stored, in codes that these match
