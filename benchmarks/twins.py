@@ -87,7 +87,7 @@ def hurdle(data):
     (yeas_and_nays if data["categories"] == 2 else three_levels)(eta, data)
     slope = effects("absence_discrimination", data, eta.shape[1])
     difficulty = sample(
-        "absence_difficulty", dist.Normal(normal("absence_difficulty_mean", data), 2).expand(slope.shape)
+        "absence_difficulty", dist.Normal(normal("absence_difficulty_mean", data), 1).expand(slope.shape)
     )
     log_hazard = normal("absence_intercept", data) + habits(data, eta.shape)
     if n_contrasts := data["contrasts"].shape[1]:

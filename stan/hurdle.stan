@@ -79,11 +79,8 @@ data {
   vector[2 * spells] spell_mean_scaling;           // its centre and its spread
   vector[pools_difficulty * n_items] follows_mean;
   vector[3 * pools_difficulty] mean_scaling;       // its centre, its spread, and its slope on the discriminations' sd
-  vector[2 * propensity] intercept_scaling;        // its centre and its spread
-  // For the trade between the two ways: see the transformed parameters.
-  vector[3 * propensity] trade_scaling;            // the link's steepness, the ideal points' variance, the mean hazard's log
-  vector[propensity * n_items] item_trade;
-  vector[propensity * n_items] intercept_trade;
+  vector[3 * propensity] intercept_scaling;        // its centre, its spread, and its slope on the item propensities' sd
+  real rough_item_propensity_sd;
 }
 transformed data {
   int n_parties = rows(party_contrasts);
@@ -156,16 +153,12 @@ transformed parameters {
     absence_difficulty = absence_difficulty + follows_mean * moved;
   }
   if (propensity) {
-    // An item's absences fix the sum of its two hazards, which bends its posterior into an L. This shear straightens
-    // it: the raw propensity sets the sum, and the raw difficulty the split. It keeps the split, so its Jacobian is 1.
-    real steepness = trade_scaling[1];
-    vector[n_items] slope_size = square(steepness * absence_discrimination) * rep_vector(trade_scaling[2], n_dims);
-    vector[n_items] split = sqrt(1 + slope_size) - 1 - steepness * absence_difficulty - item_propensity - trade_scaling[3];
-    vector[n_items] taken_over = log1p_exp(split);
-    item_propensity = item_propensity - item_trade .* taken_over;
-    absence_difficulty = absence_difficulty + item_trade .* taken_over / steepness;
-    absence_intercept = intercept_scaling[1] + intercept_scaling[2] * intercept_raw[1] - drift
-                        - dot_product(intercept_trade, taken_over);
+    // The intercept falls as the items differ more. An item makes up for its move as far as the data fix their sum.
+    real moved = intercept_scaling[2] * intercept_raw[1]
+                 + intercept_scaling[3] * (item_propensity_sd[1] - rough_item_propensity_sd);
+    vector[n_items] measured = item_propensity_precision ./ (item_propensity_precision + inv_square(item_propensity_sd[1]));
+    item_propensity = item_propensity - measured * moved;
+    absence_intercept = intercept_scaling[1] + moved - drift;
   }
 }
 model {

@@ -150,7 +150,7 @@ def log_prior(design, p):
         total += log_regression(slopes, p["absence_discrimination"], terms, p.get("absence_item_coefficient"))
         if "absence_difficulty_mean" in p:
             total += stats.norm.logpdf(p["absence_difficulty_mean"], 4, 2)
-            total += stats.norm.logpdf(p["absence_difficulty"], p["absence_difficulty_mean"], 2).sum()
+            total += stats.norm.logpdf(p["absence_difficulty"], p["absence_difficulty_mean"], 1).sum()
         else:
             total += normal(p["absence_difficulty"], "absence_difficulty")
     if "tolerance_sd" in p:

@@ -93,8 +93,6 @@ def test_log_density_matches_the_reference_far_into_the_tails(model, link, dense
     for name in {"item_centre", "absence_centre"} & set(inputs.data):
         inputs.data[name] = np.zeros_like(inputs.data[name])
         inputs.data[name][:, -1] = np.linspace(-reach, reach, design.n_items)
-    for name in {"item_trade", "intercept_trade"} & set(inputs.data):  # they would carry the reach into the hazard
-        inputs.data[name] = np.zeros_like(inputs.data[name])
     points.append(stan_point(design, inputs.data, inputs.start, tmp_path))
     assert np.abs(design.predictor(points[-1][0], slice(None))).max() == pytest.approx(reach)
     check_density(design, inputs, points)

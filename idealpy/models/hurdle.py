@@ -22,7 +22,8 @@ from idealpy.models.rescaling import Rescaling
 from idealpy.models.rough import Events
 from idealpy.models.vote_model import VoteModel
 
-POOLED_DIFFICULTY_SD = 2.0  # fixed, because an estimated one makes the sampler diverge
+# With more, or if it were estimated, any ill-attended item could be read as avoided by all sides alike.
+POOLED_DIFFICULTY_SD = 1.0
 _AWAY_PRIORS = propensities.PRIORS | {"absence_intercept": propensities.INTERCEPT_PRIOR}
 _PARTY_PRIORS = {"party_propensity_sd": Normal(0, 1)}
 _SPELL_PRIORS = {"spell_propensity_mean": Normal(-2, 2)}

@@ -1,7 +1,6 @@
 """Where the hurdle's absence parameters start, and how the sampler's steps in them are scaled."""
 
 import numpy as np
-from scipy.special import expit
 
 from idealpy.models import propensities
 from idealpy.models.base import StanInputs
@@ -15,6 +14,7 @@ _WIDER = 2.5  # a normal fitted between a wall and a plateau is about this much 
 def add_one_way(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np.ndarray) -> None:
     """For the paper's form, whose absences were part of the rough fit."""
     _add_items(inputs, design, centre, axes)
+    inputs.data["rough_item_propensity_sd"] = 0
     for _, prefix, size in propensities.effects(design):
         propensities.add_scaling(inputs, prefix, np.zeros(size), np.ones(size), 1, used=False)
 
@@ -22,11 +22,10 @@ def add_one_way(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np
 def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
     """For the default form, given rough ideal points."""
     rough = RoughAbsences(design, x)
-    centre, change = _add_trade(inputs, rough)
-    covariance = change @ rough.covariance() @ change.mT
+    covariance = rough.covariance()
     axes = np.linalg.cholesky(covariance[:, :AWAY, :AWAY])
     axes[:, -1, -1] = np.minimum(_WIDER * axes[:, -1, -1], rough.prior_sd[DIFFICULTY])
-    _add_items(inputs, design, centre[:, :AWAY], axes.transpose(2, 0, 1))
+    _add_items(inputs, design, rough.item[:, :AWAY].copy(), axes.transpose(2, 0, 1))
     if rough.pools_sd:
         _add_pooled_slopes(inputs, rough)
     if rough.pools_mean:
@@ -35,12 +34,13 @@ def add_two_ways(inputs: StanInputs, design: Design, x: np.ndarray) -> None:
         _add_party_days(inputs, rough)
     if design.has_spells:
         _add_spells(inputs, rough)
-    distance = centre[:, AWAY] - rough.prior_mean[:, AWAY]
+    distance = rough.item[:, AWAY] - rough.prior_mean[:, AWAY]
     for prefix, effect, variance, sd in (
         ("item_propensity", distance, covariance[:, AWAY, AWAY], rough.prior_sd[AWAY]),
         ("propensity", rough.person.value, rough.person.variance(), rough.person.sd),
     ):
         propensities.add_scaling(inputs, prefix, *_as_measured(effect, variance, sd), sd, used=True)
+    _add_intercept(inputs, rough)
 
 
 def _add_items(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np.ndarray) -> None:
@@ -50,37 +50,21 @@ def _add_items(inputs: StanInputs, design: Design, centre: np.ndarray, axes: np.
     design.item_regression("absence_").add_inputs(inputs, "absence_item", "absence_item_coefficient", dims)
 
 
-def _add_trade(inputs: StanInputs, rough: RoughAbsences) -> tuple[np.ndarray, np.ndarray]:
-    """Add the shear of hurdle.stan. Returns each item's vector before that shear, and its derivatives in the vector."""
-    design, steepness = rough.design, LOGISTIC_SLOPE[rough.design.model.link]
-    slope, x_variance = rough.item[:, :DIFFICULTY], np.mean(rough.x**2)
-    log_mean_habit = np.log(np.exp(rough.person.value).mean())
-    root = np.sqrt(1 + steepness**2 * x_variance * np.sum(slope**2, axis=1))
-    split = root - 1 - steepness * rough.item[:, DIFFICULTY] - rough.item[:, AWAY] - log_mean_habit
-    absences = rough.fresh_absences()
-    measured = absences / (absences + rough.prior_sd[AWAY] ** -2)
-    # The shear helps where the absences, not the prior, set the propensities. It would make a funnel where few are
-    # away at all, or where the propensities' sd may be near zero.
-    share_away = np.average(expit(-split), weights=absences)
-    usefulness = np.clip((share_away - 0.3) / 0.3, 0, 1) * np.clip(np.sum(measured**2) / 20 - 0.5, 0, 1)
-    by_item = usefulness * measured
-    by_intercept = usefulness * (1 - measured) * absences / absences.sum()
-    taken_over, intercept = np.logaddexp(0, split), rough.prior_mean[0, AWAY]
-    intercept_sd = (share_away * absences.sum() + design.priors["absence_intercept"].sd ** -2) ** -0.5
+def _add_intercept(inputs: StanInputs, rough: RoughAbsences) -> None:
+    estimate, precision = inputs.data["item_propensity_estimate"], inputs.data["item_propensity_precision"]
+    sd, prior_precision = rough.prior_sd[AWAY], rough.design.priors["absence_intercept"].sd ** -2
+    # The intercept is the estimates' weighted mean. A larger sd evens out the weights, and it widens each
+    # propensity's posterior, which raises the mean hazard unless the estimate falls.
+    weight, variance = 1 / (sd**2 + 1 / precision), 1 / (sd**-2 + precision)
+    by_weights, by_widening = -2 * sd * weight * estimate, -(variance**2) / sd**3
+    on_sd = weight @ (by_weights + by_widening) / (weight.sum() + prior_precision)
+    spread = (weight.sum() + prior_precision) ** -0.5
     inputs.data |= {
-        "trade_scaling": [steepness, x_variance, intercept + log_mean_habit],
-        "item_trade": by_item,
-        "intercept_trade": by_intercept,
-        "intercept_scaling": [intercept + by_intercept @ taken_over, intercept_sd],
+        "intercept_scaling": [rough.prior_mean[0, AWAY], spread, on_sd],
+        "item_propensity_drift": np.zeros_like(weight),  # the intercept's own steps take its place
+        "rough_item_propensity_sd": sd,
     }
     inputs.add_raw("intercept", 1)
-
-    direction = np.zeros_like(rough.item)
-    direction[:, DIFFICULTY], direction[:, AWAY] = -by_item / steepness, by_item
-    of_slope = steepness**2 * x_variance * slope / root[:, None]
-    split_gradient = np.column_stack([of_slope, np.full_like(root, -steepness), -np.ones_like(root)])
-    derivatives = np.eye(rough.dims + 2) + direction[..., None] * (expit(split)[:, None] * split_gradient)[:, None]
-    return rough.item + direction * taken_over[:, None], derivatives
 
 
 def _add_pooled_slopes(inputs: StanInputs, rough: RoughAbsences) -> None:
@@ -131,5 +115,5 @@ def _add_pooled_mean(inputs: StanInputs, rough: RoughAbsences) -> None:
 
 def _as_measured(effect: np.ndarray, variance: np.ndarray, sd: float) -> tuple[np.ndarray, np.ndarray]:
     """Where the data alone put some effects, and how precisely, given their posterior and their prior sd."""
-    precision = (1 / variance - sd**-2).clip(0.05 / sd**2)
+    precision = (1 / variance - sd**-2).clip(0.002 / sd**2)
     return effect * (1 + sd**-2 / precision), precision

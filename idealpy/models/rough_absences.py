@@ -94,11 +94,6 @@ class RoughAbsences:
     def spell_mean_variance(self) -> float:
         return 1 / (self.spell.mean_information() + self.priors["spell_propensity_mean"].sd ** -2)
 
-    def fresh_absences(self) -> np.ndarray:
-        """About how many of each item's absences did not merely prolong a spell."""
-        prolonging = self.follows * spells.chance_of_lasting(self.spell.value)[self.design.item]
-        return np.bincount(self.design.item, ~self.design.voted * (1 - prolonging))
-
     def marginal_information(self) -> np.ndarray:
         """What each item says of its prior mean."""
         precision = np.diag(self.prior_sd**-2)
