@@ -18,7 +18,7 @@ STAGES = {
         *(f"idealpy.engine.approximations:{method}" for method in ("advi", "pathfinder", "laplace")),
     ],
     "identification": [f"idealpy.inference.{module}:standardised" for module in ("sampling", "approximating")],
-    "diagnostics": ["idealpy.inference.sampling:judge", "idealpy.inference.approximating:judge_approximation"],
+    "diagnostics": ["idealpy.inference.sampling:judge", "idealpy.inference.approximating:_check"],
     "parsing": [f"idealpy.engine.{module}:read_output" for module in ("nuts", "approximations")],
     "CmdStan": ["idealpy.engine.processes:_follow"],
 }

@@ -8,7 +8,18 @@ from importlib import import_module
 import idealpy as ip
 from idealpy.errors import check_known
 
-STUDIES = ("answers", "calibration", "placebos", "links", "real_data", "person_side", "rosas", "ratings", "elections")
+STUDIES = (
+    "answers",
+    "calibration",
+    "placebos",
+    "links",
+    "real_data",
+    "person_side",
+    "rosas",
+    "ratings",
+    "elections",
+    "approximations",
+)
 
 
 def main(wanted):

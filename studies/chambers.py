@@ -69,6 +69,14 @@ def absent_at_random(persons, items, rate, rng):
     return as_votes(cells, x, party)
 
 
+def with_abstentions(persons, items, rng):
+    x, party = two_parties(persons, rng)
+    cells = roll_calls(x, items, rng)
+    cells[rng.random(cells.shape) < 0.05] = "abstain"
+    cells[rng.random(cells.shape) < expit(rng.normal(-2, 0.7, (persons, 1)))] = "absent"
+    return as_votes(cells, x, party)
+
+
 def whipped(persons, items, rng):
     """Turnout is 0.85 for those who agree with most of their party, and 0.5 for those who do not."""
     x, party = two_parties(persons, rng)

@@ -2,7 +2,6 @@
 
 import time
 
-import numpy as np
 import pandas as pd
 
 import idealpy as ip
@@ -68,25 +67,6 @@ def european_indifference():
     fitted(datasets.european_parliament(), ip.Indifference())
 
 
-def approximations():
-    votes = datasets.senate()
-    exact = fitted(votes, ip.Binary(), draws=1000)
-    width = ip.ideal_points(exact).eval("upper - lower")
-    for options in (
-        {"method": "advi"},
-        {"method": "advi", "full_rank": True},
-        {"method": "pathfinder"},
-        {"method": "laplace"},
-    ):
-        fit = fitted(votes, ip.Binary(), **options)
-        both, ratio = means(exact, fit), ip.ideal_points(fit).eval("upper - lower") / width
-        error = (both.iloc[:, 0] - both.iloc[:, 1]).to_numpy() / ip.ideal_points(exact)["sd"]
-        print(
-            f"    {options}: r {both.corr().iloc[0, 1]:.4f}, error in sds: rms {np.sqrt(np.mean(error**2)):.2f}, "
-            f"most {error.abs().max():.2f}; width ratio {ratio.median():.2f} ({ratio.min():.2f} to {ratio.max():.2f})"
-        )
-
-
 CASES = [
     senate_hurdle,
     bundestag_hurdle,
@@ -94,5 +74,4 @@ CASES = [
     european_hurdle,
     european_alienation,
     european_indifference,
-    approximations,
 ]

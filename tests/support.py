@@ -40,7 +40,13 @@ def quick_fit(data, model, **options):
 
 
 def stan_point(problem, data, start, folder):
-    """Stan's variables at a starting point, and its log density there in terms of those variables."""
+    """The posterior's variables at a starting point, and Stan's log density there in terms of its own variables."""
+    draws, density = stan_output(problem, data, start, folder)
+    unreported = {name: values for name, values in draws.items() if name.startswith(("state", "mirror"))}
+    return problem.from_stan(draws, np.random.default_rng(0)) | unreported, density
+
+
+def stan_output(problem, data, start, folder):
     program = executable(problem.model.name, Progress(False))
     for name, values in (("data", data), ("start", start)):
         (folder / f"{name}.json").write_text(stan_json(values))
@@ -52,8 +58,7 @@ def stan_point(problem, data, start, folder):
         str(folder / "start.json"), str(folder / "data.json"), jacobian=False, sig_figs=17
     )
     assert np.isfinite(density.to_numpy()).all(), "the gradient is not finite"
-    unreported = {name: values for name, values in draws.items() if name.startswith(("state", "mirror"))}
-    return problem.from_stan(draws, np.random.default_rng(0)) | unreported, density["lp__"][0]
+    return draws, density["lp__"][0]
 
 
 def mc_error(variable):

@@ -251,3 +251,14 @@ def test_so_is_one_for_elections(options, key):
     prior = ip.Compositional("1").default_priors()[key]
     with pytest.raises(ip.ModelError, match=f"{key} would have no effect"):
         ip.fit(ip.example_elections(), ip.Compositional("1", **options, priors={key: prior}))
+
+
+def test_a_selection_of_a_hurdle_fit_keeps_each_cells_likelihood(votes):
+    """Too few of a party are left to give it days of its own, and the item before is gone."""
+    fit = quick_fit(votes, ip.Hurdle(party_days=True), draws=10)
+    chosen = fit.sel(person=votes.persons.index[:17].tolist(), item=votes.items.index[::2].tolist())
+    whole, part = (
+        ip.log_likelihood(each).log_likelihood["vote"].set_index(observation=["person", "item"])
+        for each in (fit, chosen)
+    )
+    np.testing.assert_allclose(part, whole.sel(observation=part["observation"]))

@@ -5,8 +5,8 @@ import pytest
 from support import chamber, mc_error, quick_fit
 
 import idealpy as ip
-from idealpy.inference.diagnostics import find_modes
 from idealpy.inference.mixing import rhat_and_ess
+from idealpy.inference.modes import find_modes
 
 
 @pytest.mark.parametrize("name", ["binary_fit", "hurdle_fit"])
@@ -86,14 +86,15 @@ def test_bad_options_are_named(votes, options):
 @pytest.mark.parametrize("memory", [-0.4, 0.0, 0.9])
 def test_rhat_and_ess_are_arvizs(memory):
     rng = np.random.default_rng(0)
-    draws = rng.standard_t(4, (4, 501, 6))
-    for t in range(1, 501):
+    draws = rng.standard_t(4, (4, 500, 6))
+    for t in range(1, 500):
         draws[:, t] = draws[:, t - 1] if t % 7 == 0 else draws[:, t] + memory * draws[:, t - 1]
     draws[0, :, 0] += 2
-    rhat, ess = rhat_and_ess(draws)
+    rhat, ess, tail_ess = rhat_and_ess(draws)
     data = az.from_dict({"posterior": {"x": draws}})
     np.testing.assert_allclose(rhat, az.rhat(data)["x"], rtol=1e-4)
     np.testing.assert_allclose(ess, az.ess(data)["x"], rtol=0.01)
+    np.testing.assert_allclose(tail_ess, az.ess(data, method="tail", prob=(0.05, 0.95))["x"], rtol=0.02)
 
 
 def test_chains_in_different_modes_are_grouped_and_never_averaged(binary_fit):

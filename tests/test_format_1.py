@@ -20,6 +20,7 @@ FAULTS = {
     "invents polarisation": {name for name in NAMES if name.endswith(("walk", "ar1", "spline"))},
     "creates loyalty": {"principals_majority"},
     "as indifference": {"indifference"},
+    "not checked": {name for name in NAMES if name.endswith(("advi", "full_rank", "pathfinder", "laplace"))},
     "XOR": {"binary_xor"},
     "one extreme to the other": {"alienation_nonvoter"},
 }
@@ -50,6 +51,8 @@ def test_it_gives_the_answers_that_it_gave(folder, name):
             if question != "ideal_points":
                 continue
             then, now = (each.drop(columns=each.filter(like="rank_")) for each in (then, now))
+        if question == "diagnose":  # more is judged today
+            now = now.set_index("index").loc[then["index"]].reset_index()[then.columns]
         pd.testing.assert_frame_equal(now, then, check_dtype=False, rtol=1e-5, atol=1e-8, obj=question)
 
 

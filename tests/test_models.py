@@ -1,6 +1,5 @@
 import tracemalloc
 
-import arviz as az
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +7,6 @@ from support import MILD, chamber, quick_fit
 
 import idealpy as ip
 from idealpy.data.party_lines import FREE, NAY_LINE, WITHHOLD, YEA_LINE, from_majorities
-from idealpy.models.base import StanInputs
 from idealpy.models.catalogue import VOTE_MODELS
 from studies.rosas import table_2
 
@@ -123,31 +121,6 @@ def test_sparse_ratings_never_take_persons_times_items():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12_000 * 10_000  # not even a byte a cell
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"method": "advi"}, {"method": "advi", "full_rank": True}, {"method": "pathfinder"}, {"method": "laplace"}],
-)
-def test_approximations_have_the_shape_and_nearly_the_means_of_nuts(votes, binary_fit, options):
-    fit = quick_fit(votes, "binary", **options)
-    assert {name: v.dims for name, v in fit.posterior.items()} == {
-        name: v.dims for name, v in binary_fit.posterior.items()
-    }
-    exact = ip.ideal_points(binary_fit)
-    assert ((ip.ideal_points(fit)["estimate"] - exact["estimate"]) / exact["sd"]).abs().max() < 1.5
-    assert str(ip.diagnose(fit)).startswith("Approximate:")
-    assert "onverged" not in str(ip.diagnose(fit))
-    assert len(az.summary(fit, var_names="ideal_point")) == 24
-
-
-def test_an_unfinished_approximation_is_not_passed_off(votes, monkeypatch):
-    monkeypatch.setattr("idealpy.inference.approximating.ADVI_STEPS", (40,))
-    jittered = StanInputs.jittered
-    monkeypatch.setattr(StanInputs, "jittered", lambda *given: {name: 10 * v for name, v in jittered(*given).items()})
-    with pytest.warns(ip.ConvergenceWarning, match="nuts"):
-        fit = ip.fit(votes, "binary", method="advi", seed=1, progress=False)
-    assert not ip.diagnose(fit).ok
 
 
 def test_log_likelihood_is_the_formula(binary_fit):

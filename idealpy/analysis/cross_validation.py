@@ -9,9 +9,11 @@ import xarray as xr
 from scipy.special import logsumexp
 
 from idealpy.analysis.marks import marks_of
-from idealpy.analysis.notes import notes_of, with_notes
+from idealpy.analysis.notes import with_notes, with_notes_beneath
 from idealpy.analysis.summaries import pooled_draws
+from idealpy.errors import ModelError
 from idealpy.inference.mixing import mean_ess
+from idealpy.inference.record import outdated
 from idealpy.models.base import Draws
 
 
@@ -44,7 +46,7 @@ class Loo:
             f"elpd {self.elpd:,.1f} (se {self.se:,.1f}), effective parameters {self.p:,.1f}. "
             f"{self.n_unreliable:,} of {len(self.pointwise):,} observations have Pareto k over {self.good_k:.2f}."
         )
-        return "\n".join([summary, *(f"Note: {note}" for note in notes_of(self.pointwise))])
+        return with_notes_beneath(summary, self.pointwise)
 
 
 def loo(fit: xr.DataTree) -> Loo:
@@ -61,6 +63,11 @@ def loo_of(
     chunks: Iterable[slice],
 ) -> Loo:
     """`densities` gives a chunk's log-likelihood and, if something else is to be predicted, the log density of that."""
+    if fit.attrs["method"] != "nuts" and not outdated(fit):  # a stored fit gives its old answers, and says so
+        raise ModelError(
+            f"Cross-validation needs draws from the posterior itself, and these are from {fit.attrs['method']}, "
+            'whose errors can outweigh the difference between two models. Fit with method="nuts".'
+        )
     efficiency = relative_efficiency(fit, draws)
     tables = [_smoothed(*densities(where), efficiency) for where in chunks]
     return Loo(pd.concat(tables, ignore_index=True), min(1 - 1 / np.log10(len(next(iter(draws.values())))), 0.7))

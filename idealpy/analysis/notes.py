@@ -20,7 +20,7 @@ class NotedTable(pd.DataFrame):
         return NotedTable
 
     def __repr__(self) -> str:
-        return _with_notes_beneath(super().__repr__(), self)
+        return with_notes_beneath(super().__repr__(), self)
 
     def _repr_html_(self) -> str | None:
         table = super()._repr_html_()
@@ -35,10 +35,10 @@ class NotedSeries(pd.Series):
         return NotedSeries
 
     def __repr__(self) -> str:
-        return _with_notes_beneath(super().__repr__(), self)
+        return with_notes_beneath(super().__repr__(), self)
 
 
-def _with_notes_beneath(text: str, table: pd.DataFrame | pd.Series) -> str:
+def with_notes_beneath(text: str, table: pd.DataFrame | pd.Series) -> str:
     return "\n".join([text, *(f"Note: {note}" for note in notes_of(table))])
 
 

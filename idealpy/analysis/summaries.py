@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from idealpy.errors import ModelError
-from idealpy.inference.diagnostics import require_one_mode
+from idealpy.inference.modes import require_one_mode
 from idealpy.inference.record import unpack, unpack_votes
 from idealpy.models.base import Draws, Problem
 from idealpy.models.design import Design

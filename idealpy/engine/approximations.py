@@ -1,7 +1,7 @@
 """CmdStan's approximate methods. Each makes several independent runs, so that they can be compared."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from cmdstanpy.cmdstan_args import LaplaceArgs, OptimizeArgs, PathfinderArgs, VariationalArgs
@@ -16,9 +16,13 @@ _ELBO_CHECKS = 40
 
 @dataclass(frozen=True)
 class Approximation:
-    """Draws of shape (run, draw, ...), with the log density as `lp`, and what went wrong, if anything."""
+    """Draws of shape (run, draw, ...), with the log density as `lp`, and what went wrong, if anything.
+
+    `points` has two or more draws of every parameter, from which a sampler can start.
+    """
 
     draws: Values
+    points: list[Values]
     trouble: str | None = None
 
 
@@ -45,9 +49,10 @@ def advi(
         output_samples=draws,
     )
 
-    def collect(run: Run) -> tuple[Values, np.ndarray]:
-        values = _read(run, draws + 1, keep)  # the first row is the approximation's mean
-        return {name: v[1:] for name, v in values.items()}, np.loadtxt(run.trace, delimiter=",", usecols=2)
+    def collect(run: Run) -> tuple[Approximation, np.ndarray]:
+        found = _read(run, draws + 1, keep, starts[0])
+        after_the_mean = {name: values[1:] for name, values in found.draws.items()}
+        return replace(found, draws=after_the_mean), np.loadtxt(run.trace, delimiter=",", usecols=2)
 
     results = runner.run([method] * len(starts), starts, collect, trace=True, refresh=iterations // _ELBO_CHECKS)
     elbo = np.array([trace for _, trace in results])
@@ -55,7 +60,7 @@ def advi(
     noise = np.sqrt((third.var(axis=1) + fourth.var(axis=1)).mean() / fourth.size)
     rising = fourth.mean() - third.mean() > 3 * noise + 0.005 * _size(starts[0])
     trouble = f"The ELBO was still rising after {iterations:,} steps." if rising else None
-    return Approximation(_stack([values for values, _ in results]), trouble)
+    return _stack([found for found, _ in results], trouble)
 
 
 def pathfinder(runner: Runner, starts: Sequence[Values], keep: Collection[str], draws: int) -> Approximation:
@@ -69,9 +74,7 @@ def pathfinder(runner: Runner, starts: Sequence[Values], keep: Collection[str], 
         max_lbfgs_iters=200,
         history_size=20,
     )
-    return Approximation(
-        _stack(runner.run([method] * len(starts), starts, lambda run: _read(run, draws, keep), refresh=0))
-    )
+    return _stack(runner.run([method] * len(starts), starts, lambda run: _read(run, draws, keep, starts[0]), refresh=0))
 
 
 def laplace(runner: Runner, starts: Sequence[Values], keep: Collection[str], draws: int) -> Approximation:
@@ -80,22 +83,30 @@ def laplace(runner: Runner, starts: Sequence[Values], keep: Collection[str], dra
     search = OptimizeArgs(
         algorithm="lbfgs", jacobian=True, iter=10_000, history_size=20, tol_rel_grad=1e3, tol_rel_obj=10
     )
-    modes = runner.run([search] * len(starts), starts, lambda run: (_read(run, 1, ())["lp"][0], run.table), refresh=0)
+    modes = runner.run(
+        [search] * len(starts), starts, lambda run: (_read(run, 1, (), {}).draws["lp"][0], run.table), refresh=0
+    )
     heights = [height for height, _ in modes]
     mode = modes[int(np.argmax(heights))][1].rename(runner.folder / "mode.csv")
     count = draws * len(starts)
-    (values,) = runner.run([LaplaceArgs(mode.name, count)], starts[:1], lambda run: _read(run, count, keep), refresh=0)
+    (found,) = runner.run(
+        [LaplaceArgs(mode.name, count)], starts[:1], lambda run: _read(run, count, keep, starts[0]), refresh=0
+    )
     spread = np.ptp(heights)
     trouble = f"Searches from different starts ended {spread:.1f} apart in log density." if spread > 1 else None
-    return Approximation({name: v.reshape(len(starts), draws, *v.shape[1:]) for name, v in values.items()}, trouble)
+    by_run = {name: values.reshape(len(starts), draws, *values.shape[1:]) for name, values in found.draws.items()}
+    return Approximation(by_run, found.points, trouble)
 
 
-def _read(run: Run, rows: int, keep: Collection[str]) -> Values:
-    values = read_output(run.table, rows, {*keep, "lp__", "log_p__"}).wanted.variables()
+def _read(run: Run, rows: int, keep: Collection[str], start: Values) -> Approximation:
+    """One process's draws, of shape (draw, ...)."""
+    output = read_output(run.table, rows, {*keep, "lp__", "log_p__"})
+    values = output.wanted.variables()
     if not all(np.isfinite(v).all() for name, v in values.items() if not name.endswith("__")):
         raise EngineError('The approximation broke down: its draws are not finite. Use method="nuts".')
     densities = [values.pop(name) for name in ("log_p__", "lp__") if name in values]
-    return values | {"lp": densities[0]}
+    last_two = range(len(output.glimpse.numbers))[-2:]
+    return Approximation(values | {"lp": densities[0]}, [output.glimpse.point(row, start) for row in last_two])
 
 
 def _middle(name: str, draws: np.ndarray) -> np.ndarray:
@@ -103,8 +114,9 @@ def _middle(name: str, draws: np.ndarray) -> np.ndarray:
     return draws[0] if name.endswith("_factor") else draws.mean(axis=0)
 
 
-def _stack(runs: Sequence[Values]) -> Values:
-    return {name: np.stack([run.pop(name) for run in runs]) for name in list(runs[0])}
+def _stack(runs: Sequence[Approximation], trouble: str | None = None) -> Approximation:
+    draws = {name: np.stack([run.draws.pop(name) for run in runs]) for name in list(runs[0].draws)}
+    return Approximation(draws, [run.points[-1] for run in runs], trouble)
 
 
 def _size(start: Values) -> int:

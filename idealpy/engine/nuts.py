@@ -112,10 +112,7 @@ class Nuts:
         metric = self.runner.write("metric.json", {"inv_metric": self._metric}) if len(self._metric) else None
         method = SamplerArgs(step_size=self.step_size, metric_file=metric, **settings)  # type: ignore[arg-type]
         chains = self.runner.run([method] * len(self.positions), self.positions, collect, trace=tuning, refresh=5)
-        self.positions = [
-            {name: seen[name][-1] if name in seen else empty for name, empty in self.positions[0].items()}
-            for seen in (chain.glimpse.variables() for chain in chains)
-        ]
+        self.positions = [chain.glimpse.point(-1, self.positions[0]) for chain in chains]
         return chains
 
 

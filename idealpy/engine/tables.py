@@ -27,6 +27,11 @@ class Table:
             start = end
         return variables
 
+    def point(self, row: int, start: Values) -> Values:
+        """One row's values of the parameters of `start`. Stan writes nothing for those that are empty."""
+        seen = self.variables()
+        return {name: seen[name][row] if name in seen else empty for name, empty in start.items()}
+
 
 @dataclass(frozen=True)
 class Output:

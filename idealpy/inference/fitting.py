@@ -14,7 +14,7 @@ from idealpy.engine.runs import open_runner
 from idealpy.errors import ConvergenceWarning, IdentificationError, ModelError, check_count, check_option
 from idealpy.inference import identification, memory
 from idealpy.inference.approximating import DRAWS, approximate
-from idealpy.inference.record import assemble
+from idealpy.inference.record import assemble, by_draw
 from idealpy.inference.rules import Rules, checked_rules
 from idealpy.inference.sampling import FIRST_DRAWS, Result, sample
 from idealpy.models.base import Model, Problem
@@ -87,6 +87,8 @@ def fit(
         attributes = found.attributes | {"method": method, "seed": str(seed), "converged": int(verdict.ok)}
         attributes["draws_judged"] = found.statistics["lp"].size
         result = assemble(problem, found.draws, found.statistics, chains, **attributes)
+        if found.log_priors:
+            result["log_prior"] = by_draw(found.log_priors, chains)
         if isinstance(problem, Design):
             phrases = identification.describe_automatic(problem, found.draws["ideal_point"])
             result.attrs["identification"] = identification.join_phrases(phrases)

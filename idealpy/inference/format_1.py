@@ -22,6 +22,7 @@ from idealpy.models.links import log_cdf
 from idealpy.models.vote_model import VoteModel
 
 MAX_DEPTH = 10  # of NUTS's trees
+UNCHECKED = "Its approximation was not checked against the posterior, and its LOO takes the draws for exact."
 _FEW_VOTES = 10
 _FORMULAS = ("covariates", "item_covariates", "formula", "election_effects", "district_effects")
 

@@ -1,4 +1,4 @@
-"""Rank-normalised split R-hat and bulk ESS (Vehtari et al. 2021), for many parameters at once.
+"""Rank-normalised split R-hat, bulk ESS and tail ESS (Vehtari et al. 2021), for many parameters at once.
 
 ArviZ gives the same numbers one parameter at a time, which would take as long as a small fit.
 """
@@ -12,15 +12,17 @@ from scipy.special import ndtri
 _BLOCK = 500_000  # draws held at a time
 
 
-def rhat_and_ess(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both measures for each parameter of an array (chain, draw, parameter)."""
-    rhat, ess = np.empty((2, draws.shape[2]))
+def rhat_and_ess(draws: np.ndarray) -> np.ndarray:
+    """Rows of R-hat, bulk ESS and tail ESS, for each parameter of an array (chain, draw, parameter)."""
+    measures = np.empty((3, draws.shape[2]))
     for block, split in _split_chains(draws):
-        bulk = _normal_scores(split)
-        tails = _normal_scores(np.abs(split - np.median(split, axis=(1, 2), keepdims=True)))
+        low, high = np.quantile(split, [0.05, 0.95], axis=(1, 2), keepdims=True)
+        median = np.median(split, axis=(1, 2), keepdims=True)
+        bulk, folded = _normal_scores(split), _normal_scores(np.abs(split - median))
         with np.errstate(all="ignore"):
-            rhat[block], ess[block] = np.maximum(_rhat(bulk), _rhat(tails)), _ess(bulk)
-    return rhat, ess
+            tail_ess = np.fmin(*(_ess((split <= end).astype(np.float32)) for end in (low, high)))
+            measures[:, block] = np.maximum(_rhat(bulk), _rhat(folded)), _ess(bulk), tail_ess
+    return measures
 
 
 def mean_ess(draws: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **a
     """A fit from a problem's draws, and statistics of shape (chain, draw)."""
     groups = {
         "posterior": numbered(problem.label(draws, chains)),
-        "sample_stats": numbered(xr.Dataset({name: (("chain", "draw"), v) for name, v in statistics.items()})),
+        "sample_stats": by_draw(statistics, chains),
         **data_groups(problem),
     }
     fit = xr.DataTree.from_dict(groups)
@@ -37,6 +37,11 @@ def assemble(problem: Problem, draws: Draws, statistics: Draws, chains: int, **a
         **attributes,
     }
     return fit
+
+
+def by_draw(values: Draws, chains: int) -> xr.Dataset:
+    """A group of variables that have one number a draw."""
+    return numbered(xr.Dataset({name: (("chain", "draw"), v.reshape(chains, -1)) for name, v in values.items()}))
 
 
 def data_groups(problem: Problem) -> dict[str, xr.Dataset]:
@@ -82,7 +87,8 @@ def outdated(fit: xr.DataTree) -> tuple[str, ...]:
     """How the defaults under which a fit was made may have misled it."""
     if _attribute(fit, "idealpy_format") > 1:
         return ()
-    return tuple(format_1.faults(model_of(fit), data_of(fit), fit["posterior"].to_dataset()))
+    faults = format_1.faults(model_of(fit), data_of(fit), fit["posterior"].to_dataset())
+    return tuple(faults if fit.attrs["method"] == "nuts" else [*faults, format_1.UNCHECKED])
 
 
 def data_of(fit: xr.DataTree) -> Votes | Elections:

@@ -2,15 +2,16 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import xarray as xr
 
 from idealpy.engine.nuts import Nuts
 from idealpy.engine.runs import Runner
-from idealpy.inference.diagnostics import MAX_RHAT, MIN_ESS, Diagnosis, judge
+from idealpy.inference.convergence import judge, shortfall
 from idealpy.inference.scale import standardised
+from idealpy.inference.verdict import Diagnosis
 from idealpy.models.base import Draws, Problem, StanInputs
 
 WARMUP = 100
@@ -27,6 +28,7 @@ class Result:
     statistics: Draws
     verdict: Diagnosis
     attributes: dict[str, str | int]
+    log_priors: Draws = field(default_factory=dict)
 
 
 def sample(
@@ -50,6 +52,7 @@ def sample(
     retunings: list[tuple[int, int]] = []
     kept: Draws = {}
     statistics: Draws = {}
+    log_priors: Draws = {}
     while True:
         with progress.bar("Sampling further" if kept else "Sampling", chains * wanted):
             new, new_statistics = sampler.draw(wanted)
@@ -59,23 +62,27 @@ def sample(
             # Earlier rounds go too. To keep those that did not diverge would favour those that missed the hard region.
             retunings.append((diverging.size, int(diverging.sum())))
             sampler.tighten()
-            kept, statistics, wanted = {}, {}, first_round
+            kept, statistics, log_priors, wanted = {}, {}, {}, first_round
             continue
-        kept = _extend(kept, as_posterior(problem, inputs, new, runner.rng), chains)
-        kept = standardised(problem, kept)
+        new = problem.choose_modes(_pooled(new), inputs, runner.rng)
+        log_priors = _extend(log_priors, problem.log_priors(new), chains)
+        kept = standardised(problem, _extend(kept, problem.from_stan(new, runner.rng), chains))
         table = xr.Dataset({name: (("chain", "draw"), values) for name, values in statistics.items()})
         verdict = judge(problem, kept, table, retunings)
         have = table.sizes["draw"]
-        shortfall = max(MIN_ESS / verdict.table["ess_bulk"].min(), (verdict.table["r_hat"].max() - 1) / (MAX_RHAT - 1))
-        if not shortfall > 1 or have >= budget or len(verdict.modes) > 1:
-            return Result(kept, statistics, verdict, {"retunings": json.dumps(retunings)})
+        lacking = shortfall(verdict.table)
+        if not lacking > 1 or have >= budget or len(verdict.modes) > 1:
+            return Result(kept, statistics, verdict, {"retunings": json.dumps(retunings)}, log_priors)
         sampler.loosen()
-        wanted = min(budget - have, math.ceil(have * min(max(1.1 * shortfall - 1, 0.25), 1.0)))
+        wanted = min(budget - have, math.ceil(have * min(max(1.1 * lacking - 1, 0.25), 1.0)))
 
 
 def as_posterior(problem: Problem, inputs: StanInputs, draws: Draws, rng: np.random.Generator) -> Draws:
-    flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in draws.items()}
-    return problem.from_stan(problem.choose_modes(flat, inputs, rng), rng)
+    return problem.from_stan(problem.choose_modes(_pooled(draws), inputs, rng), rng)
+
+
+def _pooled(by_chain: Draws) -> Draws:
+    return {name: values.reshape(-1, *values.shape[2:]) for name, values in by_chain.items()}
 
 
 def _extend(kept: Draws, new: Draws, chains: int) -> Draws:

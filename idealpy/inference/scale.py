@@ -30,6 +30,14 @@ def standardised(problem: Problem, draws: Draws) -> Draws:
     return problem.model.rescale(draws, standard_scale(problem, draws), problem)
 
 
+def aligned(problem: Problem, draws: Draws, standard: Draws) -> Draws:
+    """The draws on the scale of others of the same problem, which are standardised."""
+    if not isinstance(problem, Design):
+        return draws
+    change = matching(problem, draws["ideal_point"], standard["ideal_point"].mean(axis=0))
+    return problem.model.rescale(draws, change, problem)
+
+
 def whitening(x: np.ndarray) -> Rescaling:
     """The change that gives each draw mean 0, sd 1 and uncorrelated dimensions."""
     shift = x.mean(axis=1)

@@ -73,6 +73,16 @@ class Alienation(NonResponseModel):
             propensity[:, persons] = np.where(across, draws["mirror_propensity"], propensity[:, persons])
         return draws
 
+    def under_priors(self, draws: Draws, design: Design) -> Draws:
+        intercept, slope, curvature = np.split(draws["alienation"], [1, 1 + self.dims], axis=1)
+        is_square = np.equal(*np.triu_indices(self.dims))
+        product_as_square = design.priors["alienation_curvature"].mean + np.sqrt(2) * curvature
+        return super().under_priors(draws, design) | {
+            "alienation_intercept": intercept,
+            "alienation_slope": slope,
+            "alienation_curvature": np.where(is_square, curvature, product_as_square),
+        }
+
     def log_probabilities(self, draws: Draws, design: Design, cells: Where) -> np.ndarray:
         turnout = np.matvec(quadratics.terms(draws["ideal_point"]), draws["alienation"])
         if self.propensity:

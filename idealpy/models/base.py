@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from idealpy.errors import ModelError, check_option
-from idealpy.models.priors import PositiveNormal
+from idealpy.models.priors import PositiveNormal, Uniform
 
 type Draws = dict[str, np.ndarray]
 """Each variable's values, the first axis running over draws."""
@@ -19,6 +19,7 @@ type Draws = dict[str, np.ndarray]
 type Where = slice | np.ndarray
 
 _CHUNK = 300_000  # values computed at a time
+_SCALE_JITTER = 0.25  # the sd of the log of a scale parameter's start
 
 
 @dataclass
@@ -36,7 +37,7 @@ class StanInputs:
         start = {}
         for name, value in self.start.items():
             noise = rng.normal(size=np.shape(value))
-            moved = value + noise if name.endswith("_raw") else value * np.exp(0.03 * noise)
+            moved = value + noise if name.endswith("_raw") else value * np.exp(_SCALE_JITTER * noise)
             if name.endswith("_factor"):  # of a correlation matrix, whose rows have length 1
                 moved /= np.linalg.norm(moved, axis=1, keepdims=True)
             start[name] = np.clip(moved, *self.bounds.get(name, (-np.inf, np.inf)))
@@ -64,7 +65,12 @@ class Problem(ABC):
     @property
     @abstractmethod
     def monitored(self) -> Sequence[str]:
-        """The variables by which convergence is judged."""
+        """The variables that are held to the strictest bounds, the most important first."""
+
+    @property
+    def incidental(self) -> Collection[str]:
+        """The variables that an approximation may get wrong and still be of use."""
+        return ()
 
     @property
     @abstractmethod
@@ -81,6 +87,19 @@ class Problem(ABC):
     def choose_modes(self, draws: Draws, inputs: StanInputs, rng: np.random.Generator) -> Draws:
         """Stan's output with a mode drawn wherever its program sums over several."""
         return draws
+
+    @abstractmethod
+    def under_priors(self, draws: Draws) -> Draws:
+        """For each key of `priors`, what it is the prior of, from Stan's output. Pooled effects are left out."""
+
+    def log_priors(self, draws: Draws) -> Draws:
+        """Each prior's log density, on the sampler's own scale. Only there are the priors the ones stated."""
+        priors = self.model.all_priors()
+        return {
+            name: priors[name].log_density(values).reshape(len(values), -1).sum(axis=1)
+            for name, values in self.under_priors(draws).items()
+            if values.size and not isinstance(priors[name], Uniform)
+        }
 
     def findings(self, draws: Draws) -> list[str]:
         """What a user should be told of the result at once."""
@@ -168,6 +187,11 @@ class Model(ABC):
     @abstractmethod
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Problem:
         """Check the data, resolve the defaults and drop what tells nothing; or rebuild a posterior's problem."""
+
+
+def side_by_side(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """Several variables' draws as one array (draw, element)."""
+    return np.hstack([part.reshape(len(part), -1) for part in parts])
 
 
 def thinned(draws: Draws, count: int) -> Draws:

@@ -118,6 +118,11 @@ class CompetingPrincipals(AttendanceModel):
             inputs.data["line_pull_scaling"] = [spread, on_turnouts / LOGISTIC_SLOPE[self.link]]
             inputs.data["cast_agreement"] = _sides(design.cells.line[cast]) * (2 * design.outcome[cast] - 1)
 
+    def under_priors(self, draws: Draws, design: Design) -> Draws:
+        turnout = draws["turnout"]
+        own = {"turnout": turnout[:, [0, 2, 3]], "agreement": turnout[:, 1] - turnout[:, 0]}
+        return super().under_priors(draws, design) | own
+
     def derived(self, draws: Draws, design: Design) -> Draws:
         """Add each situation's turnout as a probability, for the average person on the average item."""
         chance = dict(zip(SITUATIONS, np.exp(log_cdf(draws["turnout"], self.link)).T, strict=True))

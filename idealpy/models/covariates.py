@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from idealpy.errors import ModelError
-from idealpy.models.base import StanInputs
+from idealpy.models.base import Draws, StanInputs
 from idealpy.models.formulas import INTERCEPT, Terms
 from idealpy.models.priors import Normal
 
@@ -47,6 +47,10 @@ class Regression:
     def squares(self, values: np.ndarray) -> np.ndarray:
         """The prior's sums of squares and products over the dimensions, with the coefficients summed out."""
         return (values - self.prior.mean).T @ (values - self.expected(values)) / self.prior.sd**2
+
+    def unexplained(self, draws: Draws, name: str, coefficient: str) -> np.ndarray:
+        """A variable of Stan's output, less what its covariates explain."""
+        return draws[name] - self.columns @ draws[coefficient] if self.width else draws[name]
 
     def add_inputs(self, inputs: StanInputs, side: str, name: str, dims: int) -> None:
         inputs.data |= {

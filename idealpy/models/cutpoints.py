@@ -12,6 +12,7 @@ from idealpy.models.priors import Normal
 from idealpy.models.rough import Events, RoughFit
 
 KINDS = ("item", "shared")
+CUTPOINT_VARIABLES = ("cutpoint", "log_gap_mean", "log_gap_sd")
 PRIORS = {"cutpoint_gap": Normal(0, 5), "log_gap_mean": Normal(0, 2), "log_gap_sd": Normal(0, 1)}
 
 
@@ -40,6 +41,9 @@ class Cutpoints:
         if self.per_item:
             return {"cutpoint": ("item", "cut"), "log_gap_mean": (), "log_gap_sd": ()}
         return {"cutpoint": ("cut",)} if self.n_gaps else {}
+
+    def under_priors(self, draws: Draws) -> Draws:
+        return {"cutpoint_gap": np.diff(draws["cutpoint"][:, 0])} if self.n_gaps and not self.per_item else {}
 
     def from_stan(self, draws: Draws) -> Draws:
         return draws | {"cutpoint": draws["cutpoint"][:, 0].copy()} if self.n_gaps and not self.per_item else draws

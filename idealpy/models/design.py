@@ -59,9 +59,8 @@ class Design(Problem):
 
     @classmethod
     def of_data(cls, model: "VoteModel", notes: list[str], data: Votes) -> Self:
-        outcome = model.outcomes(data)
-        used = data.cells.take(outcome != IGNORED)
-        cast = data.cells.take((outcome != IGNORED) & (outcome < len(model.categories(data))))
+        used, silent = model.attendance(data)
+        cast = used.take(~silent)
         divided = divided_items(cast, data.shape[1])
         if not divided.any():
             raise DataError("Nobody disagrees on any item, so there is no scale to estimate.")
@@ -95,7 +94,10 @@ class Design(Problem):
             data.persons.index.isin(posterior["person"].values),
             data.items.index.isin(posterior["item"].values),
         )
-        return cls(model, data, *kept)
+        design = cls(model, data, *kept)
+        if "party" in posterior.dims:  # those that were fitted, however few of their members are selected
+            design.party_days = PartyDays.among(posterior["party"].values.tolist(), design.votes.persons["party"])
+        return design
 
     def require_firm_links(self) -> None:
         cast = self.cells.take(self.voted)
@@ -114,13 +116,14 @@ class Design(Problem):
 
     @cached_property
     def party_days(self) -> PartyDays:
-        if self.model.has_party_days and self.votes.parts.parties:
-            return PartyDays.of(self.votes.persons["party"])
-        return PartyDays.none(self.n_persons)
+        return PartyDays.of(self.votes) if self.model.has_party_days else PartyDays.none(self.n_persons)
 
     @cached_property
     def spells(self) -> Spells:
-        return Spells.of(self.cells, ~self.voted, self.votes.items.index)
+        """Found in all the data, since the item before may not be among those selected."""
+        data, kept = self.data, self.votes
+        persons, items = data.persons.index.isin(kept.persons.index), data.items.index.isin(kept.items.index)
+        return Spells.of(*self.model.attendance(data), data.items.index).within(persons, items, self.cells)
 
     def without_spells(self) -> Self:
         """As if nobody had missed the item before."""
@@ -141,6 +144,10 @@ class Design(Problem):
         """The ideal points and the global parameters."""
         local = {"row", "person", "item"}
         return ["ideal_point", *(name for name, dims in self.variables.items() if not local & set(dims))]
+
+    @property
+    def incidental(self) -> tuple[str, ...]:
+        return self.model.incidental
 
     @property
     def draw_size(self) -> int:
@@ -254,6 +261,9 @@ class Design(Problem):
     def choose_modes(self, draws: Draws, inputs: StanInputs, rng: np.random.Generator) -> Draws:
         return self.model.choose_modes(draws, inputs, self, rng)
 
+    def under_priors(self, draws: Draws) -> Draws:
+        return self.model.under_priors(draws, self)
+
     def findings(self, draws: Draws) -> list[str]:
         return self.model.findings(draws, self)
 
@@ -284,7 +294,7 @@ class Design(Problem):
             "cut": [f"{low}|{high}" for low, high in pairwise(self.votes.levels)],
         }
         dims = self.variables | {"ideal_point": ("person", "dimension")}
-        if side.periods is not None:
+        if side.periods is not None and "ideal_point" in draws:
             x = draws["ideal_point"]
             by_period = np.full((len(x), self.n_persons, len(side.periods), side.dims), np.nan)
             by_period[:, side.row_person, side.row_period] = x
@@ -293,7 +303,7 @@ class Design(Problem):
                 dims | {"ideal_point": ("person", "dimension", "period")},
             )
         posterior = labelled(draws, dims, coordinates, chains)
-        return posterior.squeeze("dimension", drop=True) if side.dims == 1 else posterior
+        return posterior.squeeze("dimension", drop=True) if posterior.sizes.get("dimension") == 1 else posterior
 
     def unlabel(self, posterior: xr.Dataset) -> Draws:
         return {name: self.unlabel_variable(name, posterior[name]) for name in self.variables}

@@ -11,8 +11,8 @@ from idealpy.errors import ModelError, check_option
 from idealpy.models import cutpoints, hurdle_start, propensities, spells
 from idealpy.models.base import Draws, StanInputs, Where, thinned
 from idealpy.models.binary import Binary
-from idealpy.models.cutpoints import Cutpoints
-from idealpy.models.design import IGNORED, Design
+from idealpy.models.cutpoints import CUTPOINT_VARIABLES, Cutpoints
+from idealpy.models.design import Design
 from idealpy.models.links import log_cdf
 from idealpy.models.nonresponse import require_nonresponse
 from idealpy.models.ordinal import COMMON_ABSTENTION, Ordinal, abstention_share
@@ -55,6 +55,7 @@ class Hurdle(VoteModel):
     cutpoints: str = "item"
 
     name = "hurdle"
+    incidental = CUTPOINT_VARIABLES
     stan_extras = ("party_contrast",)
 
     def __post_init__(self) -> None:
@@ -80,6 +81,10 @@ class Hurdle(VoteModel):
     @property
     def has_spells(self) -> bool:
         return self.propensity and self.spells
+
+    @property
+    def _has_party_prior(self) -> bool:
+        return bool(_PARTY_PRIORS.keys() & (self.priors or {}))
 
     def default_priors(self) -> dict[str, Any]:
         difficulty = Normal(0, POOLED_DIFFICULTY_SD if self.pools_difficulty else 5)
@@ -110,15 +115,14 @@ class Hurdle(VoteModel):
         return model, notes + more_notes
 
     def _resolve_party_days(self, votes: Votes) -> tuple["Hurdle", list[str]]:
-        days = PartyDays.of(votes.persons["party"]) if votes.parts.parties else PartyDays.none(votes.shape[0])
+        days = PartyDays.of(votes)
         if not days.parties:
             self.refuse_priors(dict.fromkeys(_PARTY_PRIORS, f"it needs two parties of {FEWEST_MEMBERS} or more"))
         if self.party_days is not None or not self.propensity:
             return self, []
-        if _PARTY_PRIORS.keys() & (self.priors or {}):
+        if self._has_party_prior:
             return replace(self, party_days=True), []
-        outcome = self.outcomes(votes)
-        cells, absent = votes.cells.take(outcome != IGNORED), outcome[outcome != IGNORED] == len(self.categories(votes))
+        cells, absent = self.attendance(votes)
         if not days.show_in(cells, absent, spells.Spells.of(cells, absent, votes.items.index).order):
             return self, []
         return replace(self, party_days=True), ["party_days=True: the parties' attendance differs over runs of items."]
@@ -140,7 +144,7 @@ class Hurdle(VoteModel):
 
     def for_simulation(self, template: Votes) -> Self:
         model = replace(self, abstain="middle" if template.is_ratings else self.abstain or "ignore")
-        return replace(model, party_days=True) if _PARTY_PRIORS.keys() & (self.priors or {}) else model
+        return replace(model, party_days=True) if self._has_party_prior else model
 
     def categories(self, votes: Votes) -> tuple[int, ...]:
         return tuple(range(len(votes.levels))) if self.abstain == "middle" else super().categories(votes)
@@ -165,6 +169,13 @@ class Hurdle(VoteModel):
         if self.pools_difficulty:
             variables["absence_difficulty_mean"] = ()
         return variables
+
+    def under_priors(self, draws: Draws, design: Design) -> Draws:
+        named = super().under_priors(draws, design) | Cutpoints(design, self.cutpoints).under_priors(draws)
+        slopes = "absence_discrimination"
+        named[slopes] = design.item_regression("absence_").unexplained(draws, slopes, "absence_item_coefficient")
+        pooled = {"absence_discrimination": self.pools_discrimination, "absence_difficulty": self.pools_difficulty}
+        return {name: values for name, values in named.items() if not pooled.get(name)}
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         if self.pools_discrimination:

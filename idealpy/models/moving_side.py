@@ -173,6 +173,14 @@ class MovingSide(PersonSide):
         scales = {"step_sd": step_sd, "persistence": persistence, "ideal_point_sd": np.array([[spread]])}
         return draws | scales | {"ideal_point": x[None]}
 
+    def under_priors(self, named: Draws, draws: Draws) -> Draws:
+        """The paths are pooled, and the priors of their two sds are relative."""
+        named = {name: values for name, values in named.items() if name != "ideal_point"}
+        if self.dynamics.stationary:
+            stretch = named["ideal_point_sd"] = draws["ideal_point_sd"] / self.prior.sd
+            named |= {"step_sd": draws["step_sd"] / stretch} if self.estimates_step else {}
+        return named
+
     def from_stan(self, draws: Draws) -> Draws:
         spread = draws["ideal_point_sd"] if self.dynamics.stationary else self.prior.sd
         step_sd = draws["step_sd"] if self.estimates_step else self.given_sd[0] * spread / self.prior.sd

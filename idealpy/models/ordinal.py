@@ -8,7 +8,7 @@ import numpy as np
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_option
 from idealpy.models.base import Draws, StanInputs, Where
-from idealpy.models.cutpoints import KINDS, PRIORS, Cutpoints, unused_priors
+from idealpy.models.cutpoints import CUTPOINT_VARIABLES, KINDS, PRIORS, Cutpoints, unused_priors
 from idealpy.models.design import Design
 from idealpy.models.vote_model import VoteModel
 
@@ -31,6 +31,7 @@ class Ordinal(VoteModel):
     drop_unanimous: bool = True
 
     name = "ordinal"
+    incidental = CUTPOINT_VARIABLES
 
     def __post_init__(self) -> None:
         check_option("cutpoints", self.cutpoints, KINDS)
@@ -60,6 +61,9 @@ class Ordinal(VoteModel):
 
     def add_inputs(self, inputs: StanInputs, design: Design) -> None:
         Cutpoints(design, self.cutpoints).add_inputs(inputs)
+
+    def under_priors(self, draws: Draws, design: Design) -> Draws:
+        return super().under_priors(draws, design) | Cutpoints(design, self.cutpoints).under_priors(draws)
 
     def from_stan(self, draws: Draws, design: Design) -> Draws:
         return Cutpoints(design, self.cutpoints).from_stan(draws)

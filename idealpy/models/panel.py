@@ -12,7 +12,7 @@ from scipy.special import softmax
 from idealpy.data.elections import Elections
 from idealpy.errors import ModelError
 from idealpy.models import student_t
-from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled
+from idealpy.models.base import Draws, Problem, StanInputs, Where, labelled, side_by_side
 from idealpy.models.formulas import INTERCEPT, Terms
 from idealpy.models.panel_start import add_start
 
@@ -100,7 +100,8 @@ class Panel(Problem):
 
     @property
     def monitored(self) -> list[str]:
-        return ["coefficient"]
+        local = {"election", "district", "observation"}
+        return [name for name, dims in self.variables.items() if not local & set(dims)]
 
     @property
     def draw_size(self) -> int:
@@ -133,6 +134,18 @@ class Panel(Problem):
             }
         add_start(inputs, self)
         return inputs
+
+    def under_priors(self, draws: Draws) -> Draws:
+        sources = ["error", *(level.name for level in self.levels)]
+        is_intercept = np.array(self.terms.names) == INTERCEPT
+        named = {f"{name}_sd": draws[f"{name}_sd"] for name in sources}
+        named["intercept"] = draws["coefficient"][:, is_intercept]
+        named["coefficient"] = draws["coefficient"][:, ~is_intercept]
+        if self.priors["correlation"].shape != 1:  # which is flat
+            named["correlation"] = side_by_side([draws[f"{name}_factor"].diagonal(0, 1, 2) for name in sources])
+        if nus := [draws[name] for name, dims in self.variables.items() if not dims]:
+            named["nu"] = side_by_side(nus)
+        return named
 
     def from_stan(self, draws: Draws, rng: np.random.Generator) -> Draws:
         def covariance(name: str, change: np.ndarray) -> np.ndarray:

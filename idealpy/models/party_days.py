@@ -10,6 +10,7 @@ from scipy.linalg import null_space
 
 from idealpy.data.cells import Cells
 from idealpy.data.party_lines import independents
+from idealpy.data.votes import Votes
 
 FEWEST_MEMBERS = 5
 MOST_PARTIES = 12  # each adds a parameter for every item
@@ -24,13 +25,18 @@ class PartyDays:
     of_person: np.ndarray
 
     @classmethod
-    def of(cls, party: pd.Series) -> Self:
+    def of(cls, votes: Votes) -> Self:
         """For the largest parties, if there are two or more. One alone could not be told from the item's own effect."""
+        if not votes.parts.parties:
+            return cls.none(votes.shape[0])
+        party = votes.persons["party"]
         sizes = party.value_counts().sort_index()
         sizes = sizes.drop(independents(sizes.index))
         parties = sorted(sizes[sizes >= FEWEST_MEMBERS].nlargest(MOST_PARTIES).index)
-        if len(parties) < 2:
-            return cls.none(len(party))
+        return cls.among(parties if len(parties) > 1 else [], party)
+
+    @classmethod
+    def among(cls, parties: list[str], party: pd.Series) -> Self:
         place = pd.Index(parties).get_indexer(party)
         return cls(parties, np.where(place < 0, len(parties), place))
 
@@ -46,7 +52,7 @@ class PartyDays:
         """
         if not self.parties:
             return np.zeros((1, 0))
-        sizes = np.bincount(self.of_person)[: len(self.parties)]
+        sizes = np.bincount(self.of_person, minlength=len(self.parties))[: len(self.parties)]
         basis = null_space(sizes[None])
         _, turn = np.linalg.eigh(basis.T * sizes @ basis)
         return np.pad(basis @ turn, ((0, 1), (0, 0)))

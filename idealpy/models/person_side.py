@@ -75,6 +75,10 @@ class PersonSide:
         """One draw, in the form of Stan's output."""
         return dict(zip(("ideal_point", "coefficient"), self.regression.draw_prior(self.dims, rng), strict=True))
 
+    def under_priors(self, named: Draws, draws: Draws) -> Draws:
+        """`named` has the variables that share a prior's name. Put right those of this side."""
+        return named | {"ideal_point": self.regression.unexplained(draws, "ideal_point", "coefficient")}
+
     def from_stan(self, draws: Draws) -> Draws:
         return (
             draws | {"coefficient": self.regression.on_users_scale(draws["coefficient"])}

@@ -1,4 +1,4 @@
-"""Prior distributions."""
+"""Prior distributions. Their log densities leave out constants."""
 
 import math
 from dataclasses import astuple, dataclass
@@ -29,6 +29,9 @@ class Normal:
         if positive:
             return self.mean - self.sd * ndtri(rng.uniform(0, ndtr(self.mean / self.sd), size))
         return rng.normal(self.mean, self.sd, size)
+
+    def log_density(self, values: np.ndarray) -> np.ndarray:
+        return -(((values - self.mean) / self.sd) ** 2) / 2
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,9 @@ class HalfT(_PositiveNumbers):
     def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
         return self.scale * np.abs(rng.standard_t(self.df, size))
 
+    def log_density(self, values: np.ndarray) -> np.ndarray:
+        return -(self.df + 1) / 2 * np.log1p((values / self.scale) ** 2 / self.df)
+
 
 @dataclass(frozen=True)
 class Gamma(_PositiveNumbers):
@@ -89,6 +95,9 @@ class Gamma(_PositiveNumbers):
 
     def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
         return rng.gamma(self.shape, 1 / self.rate, size)
+
+    def log_density(self, values: np.ndarray) -> np.ndarray:
+        return (self.shape - 1) * np.log(values) - self.rate * values
 
 
 @dataclass(frozen=True)
@@ -105,3 +114,6 @@ class LKJ(_PositiveNumbers):
             partial = np.append(2 * rng.beta(shape, shape) - 1, 1)
             factor[row, : row + 1] = partial * np.sqrt(np.cumprod(np.append(1, 1 - partial[:-1] ** 2)))
         return factor
+
+    def log_density(self, factor_diagonal: np.ndarray) -> np.ndarray:
+        return 2 * (self.shape - 1) * np.log(factor_diagonal)

@@ -30,6 +30,12 @@ class Spells:
         readings = [cls(cells, order, _follows(cells, absent, order)) for order in orders]
         return max(readings, key=lambda spells: np.sum(spells.follows_absence & absent))
 
+    def within(self, persons: np.ndarray, items: np.ndarray, cells: Cells) -> "Spells":
+        """For the persons and items that two masks keep, whose cells are `cells`."""
+        position = items.cumsum() - 1
+        kept = persons[self.cells.person] & items[self.cells.item]
+        return Spells(cells, position[self.order[items[self.order]]], self.follows_absence[kept])
+
     def prolong(self, outcomes: np.ndarray, absent: int, draws: Draws, rng: np.random.Generator) -> None:
         """Let the absences in `outcomes`, an array (draw, cell) that was drawn without spells, run on."""
         was_absent = np.zeros((len(outcomes), self.cells.person.max() + 1), dtype=bool)

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import xarray as xr
 
+from idealpy.data.cells import Cells
 from idealpy.data.codes import NAY, YEA
 from idealpy.data.votes import Votes
 from idealpy.errors import ModelError, check_count, check_option
-from idealpy.models.base import Draws, Model, StanInputs, Where
+from idealpy.models.base import Draws, Model, StanInputs, Where, side_by_side
 from idealpy.models.design import IGNORED, Design
 from idealpy.models.dynamics import Dynamics
 from idealpy.models.formulas import as_in_r
@@ -34,6 +35,7 @@ class VoteModel(Model):
     dynamics: Dynamics | None = None
 
     stan_extras: ClassVar[tuple[str, ...]] = ()  # what `choose_modes` and `from_stan` need of Stan's output
+    incidental: ClassVar[tuple[str, ...]] = ()  # see `Problem.incidental`
 
     @property
     def has_party_days(self) -> bool:
@@ -116,6 +118,12 @@ class VoteModel(Model):
         outcome_of[list(self.nonresponse_states())] = len(categories)
         return outcome_of[votes.cells.state]
 
+    def attendance(self, votes: Votes) -> tuple[Cells, np.ndarray]:
+        """The cells that the model explains, and which of them are non-response."""
+        outcome = self.outcomes(votes)
+        used = outcome != IGNORED
+        return votes.cells.take(used), outcome[used] == len(self.categories(votes))
+
     def keeps_unanimous(self) -> bool:
         return True
 
@@ -128,6 +136,13 @@ class VoteModel(Model):
 
     def choose_modes(self, draws: Draws, inputs: StanInputs, design: Design, rng: np.random.Generator) -> Draws:
         return draws
+
+    def under_priors(self, draws: Draws, design: Design) -> Draws:
+        named = {name: draws[name] for name in design.priors if name in draws}
+        named["discrimination"] = design.item_regression("").unexplained(draws, "discrimination", "item_coefficient")
+        if coefficients := [draws[name] for name in design.variables if name.endswith("coefficient")]:
+            named["coefficient"] = side_by_side(coefficients)
+        return design.side.under_priors(named, draws)
 
     def findings(self, draws: Draws, design: Design) -> list[str]:
         return []
