@@ -1,7 +1,7 @@
 PYTHON := .venv/bin/python
 CANDIDATES := python3 python3.14 python3.13 python3.12 python
 
-.PHONY: demo test validate benchmark notebooks
+.PHONY: demo test test-oldest validate benchmark notebooks
 
 demo: .venv/has-package
 	.venv/bin/idealpy fit --model hurdle --seed 1 --out demo --overwrite
@@ -11,6 +11,14 @@ test: .venv/has-test
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	$(PYTHON) -m pytest -n 2
+
+# The tests, with every dependency at its lower bound.
+test-oldest: .venv/has-oldest
+	.venv/bin/uv venv --quiet --clear --python $(PYTHON) .venv/oldest
+	.venv/bin/uv pip compile --quiet --python .venv/oldest --resolution lowest-direct --no-deps \
+	  --extra dask --extra excel --extra r pyproject.toml > .venv/oldest/bounds.txt
+	.venv/bin/uv pip install --quiet --python .venv/oldest --constraints .venv/oldest/bounds.txt --editable ".[test]"
+	.venv/oldest/bin/python -m pytest -n 2 $(ARGS)
 
 notebooks: .venv/has-test
 	PATH="$(CURDIR)/.venv/bin:$$PATH" $(PYTHON) notebooks/run.py
