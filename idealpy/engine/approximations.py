@@ -10,7 +10,8 @@ from idealpy.engine.runs import Run, Runner
 from idealpy.engine.tables import Values, read_output
 from idealpy.errors import EngineError, ModelError
 
-MAX_DENSE_PARAMETERS = 5000  # Laplace and full-rank ADVI hold a square matrix of this size
+MAX_FOR_LAPLACE = 5000  # parameters: it holds a square matrix of this size
+MAX_FOR_FULL_RANK = 1000  # it updates such a matrix at every step, and by now takes ten times as long as NUTS
 _ELBO_CHECKS = 40
 
 
@@ -31,7 +32,7 @@ def advi(
 ) -> Approximation:
     """A fixed number of steps. Stan's own rule, relative to the ELBO's arbitrary level, stops too soon."""
     if full_rank:
-        _require_small(starts[0], "Full-rank ADVI")
+        _require_small(starts[0], MAX_FOR_FULL_RANK, "Full-rank ADVI")
         # So many parameters need steps too short to travel far, so begin where mean-field ADVI ends.
         near = advi(runner, starts, starts[0], 100, iterations, full_rank=False).draws
         starts = [
@@ -79,7 +80,7 @@ def pathfinder(runner: Runner, starts: Sequence[Values], keep: Collection[str], 
 
 def laplace(runner: Runner, starts: Sequence[Values], keep: Collection[str], draws: int) -> Approximation:
     """A normal at the highest of the modes found from each start."""
-    _require_small(starts[0], "The Laplace approximation")
+    _require_small(starts[0], MAX_FOR_LAPLACE, "The Laplace approximation")
     search = OptimizeArgs(
         algorithm="lbfgs", jacobian=True, iter=10_000, history_size=20, tol_rel_grad=1e3, tol_rel_obj=10
     )
@@ -123,9 +124,9 @@ def _size(start: Values) -> int:
     return sum(np.size(values) for values in start.values())
 
 
-def _require_small(start: Values, method: str) -> None:
-    if _size(start) > MAX_DENSE_PARAMETERS:
+def _require_small(start: Values, limit: int, method: str) -> None:
+    if _size(start) > limit:
         raise ModelError(
-            f"{method} takes at most {MAX_DENSE_PARAMETERS:,} parameters, and this fit has {_size(start):,}. "
-            'Use mean-field method="advi".'
+            f"{method} takes at most {limit:,} parameters, and this fit has {_size(start):,}. "
+            'Use method="nuts", or mean-field method="advi".'
         )
