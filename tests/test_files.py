@@ -147,7 +147,7 @@ def test_a_damaged_ord_is_read_whole_or_refused(position, length, insertion):
 
 def test_the_command_takes_the_same_options(votes, tmp_path):
     votes.to_frame().replace({"yea": "1", "nay": "2", "absent": "4"}).to_csv(tmp_path / "votes.tsv", sep="\t")
-    words = "--person person --item item --vote vote --party party --codes yea=1 nay=2 absent=0,4 --method advi"
+    words = "--person person --item item --vote vote --party party --codes yea=1 nay=2 absent=0,4 --model binary"
     assert main(["fit", str(tmp_path / "votes.tsv"), "--out", str(tmp_path), *words.split()]) == 0
     assert ip.data_of(ip.load(tmp_path / "fit.nc")) == votes
 
