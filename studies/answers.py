@@ -15,7 +15,7 @@ MECHANISMS += [kind(propensity=False) for kind in (ip.Indifference, ip.Alienatio
 
 def house_loo():
     """Run it first or alone: the peak is the whole process's, the fit included."""
-    fit = fitted(datasets.house(), ip.Binary(), method="advi", draws=625)
+    fit = fitted(datasets.house(), ip.Binary(), draws=625)
     started = time.perf_counter()
     print(f"    {ip.loo(fit)}")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -41,8 +41,9 @@ def fit(
     """Fit a model, and return ArviZ data that also holds the votes and the model.
 
     `method` is "nuts", or an approximation: "advi" (mean-field, or `full_rank=True`), "pathfinder" or "laplace",
-    for which `chains` counts independent runs (for Laplace, searches for the mode). `draws` and `warmup` count
-    iterations of each chain. With `draws=None`, sampling goes on until the fit has converged or 20,000 draws in all are
+    for which `chains` counts independent runs (for Laplace, searches for the mode). Each is checked against
+    a short run of NUTS. `draws` and `warmup` count iterations of each chain.
+    With `draws=None`, sampling goes on until the fit has converged or 20,000 draws in all are
     spent. A fit that has not converged warns.
     The same `seed` gives the same draws on the same machine, whatever the number of `cores`.
     """
