@@ -33,9 +33,9 @@ from .analysis.shares import predict as predict
 from .analysis.shares import predictive_comparisons as predictive_comparisons
 from .analysis.shares import predictive_loss as predictive_loss
 from .data.download import download_voteview as download_voteview
+from .data.election_files import read_elections as read_elections
 from .data.elections import Elections as Elections
 from .data.example import example_votes as example_votes
-from .data.readers import read_elections as read_elections
 from .data.readers import read_votes as read_votes
 from .data.votes import Votes as Votes
 from .data.voteview import read_voteview as read_voteview

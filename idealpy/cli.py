@@ -12,6 +12,8 @@ from idealpy.errors import DataError, IdealpyError
 
 NOT_CONVERGED = 3
 _LIST_OPTIONS = ("person", "item", "info", "levels")
+_COUNT_OPTIONS = ("header_rows", "votes_from")
+_VOTEVIEW_OPTIONS = ("congress", "chamber", "presidents", "paired")
 _WORD_OPTIONS = ("vote", "party", "blank", "order", "switchers", "sheet", "encoding", "decimal")
 
 
@@ -42,9 +44,14 @@ def _parser() -> argparse.ArgumentParser:
     table.add_argument(
         "--codes", action="extend", nargs="+", metavar="STATE=VALUE,VALUE", help="as in yea=1 absent=0,4"
     )
+    for name in _COUNT_OPTIONS:
+        table.add_argument(f"--{name.replace('_', '-')}", type=int)
+    table.add_argument("--dayfirst", action=argparse.BooleanOptionalAction)
     table.add_argument("--no-header", dest="header", action="store_false", default=None)
     fit.add_argument("--members", type=Path, help="Voteview's members file (default: the one beside FILE)")
     fit.add_argument("--rollcalls", type=Path, help="Voteview's rollcalls file (default: the one beside FILE)")
+    fit.add_argument("--congress", type=int, nargs="+", help="which of a Voteview file's Congresses to read")
+    fit.add_argument("--chamber", help="which of its chambers: senate or house")
     fit.add_argument("--presidents", action="store_true", default=None, help="keep presidents in Voteview data")
     fit.add_argument("--paired", help="what paired and announced votes are: vote (default) or absent")
     fit.add_argument("--method", default="nuts", help="nuts (default), advi, pathfinder or laplace")
@@ -80,9 +87,9 @@ def _read(options: argparse.Namespace) -> "tuple[ip.Votes, list[Path]]":
     """The votes, and the files that they came from."""
     from idealpy.data.voteview import is_voteview
 
-    names = (*_LIST_OPTIONS, *_WORD_OPTIONS, "header")
+    names = (*_LIST_OPTIONS, *_WORD_OPTIONS, *_COUNT_OPTIONS, "header", "dayfirst")
     given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
-    congress = {name: getattr(options, name) for name in ("presidents", "paired") if getattr(options, name)}
+    congress = {name: getattr(options, name) for name in _VOTEVIEW_OPTIONS if getattr(options, name)}
     if options.codes:
         given["codes"] = {
             state: values.split(",") for state, _, values in (pair.partition("=") for pair in options.codes)
@@ -92,13 +99,14 @@ def _read(options: argparse.Namespace) -> "tuple[ip.Votes, list[Path]]":
         if given or of_voteview:
             raise DataError(f"--{[*given, *of_voteview][0]} says how to read a file, and there is none.")
         return ip.example_votes(), []
-    if given or not is_voteview(options.file):
+    if given.keys() - {"switchers"} or not is_voteview(options.file):
         if of_voteview:
             raise DataError(f"--{of_voteview[0]} is for a Voteview file, given without the options of other tables.")
         return ip.read_votes(options.file, **given), [options.file]
     members = options.members or _beside(options.file, "members")
-    files = options.file, members, options.rollcalls or _beside(options.file, "rollcalls")
-    return ip.read_voteview(*files, **congress), [file for file in files if file]
+    rollcalls = options.rollcalls or _beside(options.file, "rollcalls")
+    votes = ip.read_voteview(options.file, members, rollcalls, **congress | given)
+    return votes, [file for file in (options.file, members, rollcalls) if file]
 
 
 def _beside(votes: Path, kind: str) -> Path | None:

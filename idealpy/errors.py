@@ -73,6 +73,6 @@ def check_option(name: str, value: object, allowed: Iterable[object], error: typ
         raise error(f"{name}={value!r} is not an option. Use one of: {', '.join(map(repr, options))}.")
 
 
-def check_count(name: str, value: Any, least: int) -> None:
+def check_count(name: str, value: Any, least: int, error: type[IdealpyError] = ModelError) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise ModelError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        raise error(f"{name} must be a whole number of at least {least}, not {value!r}.")

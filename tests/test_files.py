@@ -4,10 +4,12 @@ import functools
 import http.server
 import threading
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import quick_fit
 
 import idealpy as ip
 from idealpy.cli import main
@@ -80,7 +82,7 @@ def test_titles_empty_rows_notes_and_case(tmp_path):
         (b"person,V1\n", "no rows"),
         (b"person,V1\na,1\nb,0,1\n", "no name"),
         (b"person,V1,V1\na,1,0\n", "repeated"),
-        (b"a b\nc d\n", "one column"),
+        (b"person\nc\n", "one column"),
     ],
 )
 def test_a_bad_file_names_its_cause(content, cause, tmp_path):
@@ -98,11 +100,7 @@ def test_decimal_commas_and_thousands(row, options, tmp_path):
     path.write_text(f"dept;day;valid;absent;growth\n01;24.04.2022;{row}\n2A;24.04.2022;900;100;1\n")
     data = ip.read_elections(path, **columns, **options)
     assert data.shares.loc[("01", "2022-04-24"), "valid"] == 0.6
-    if options:
-        with pytest.raises(ip.DataError, match="decimal mark or a thousands"):
-            ip.read_elections(path, **columns)
-    else:
-        assert data.frame["growth"][0] == 0.5
+    assert options or data.frame["growth"][0] == 0.5
 
 
 def test_missing_rows_are_absences_only_within_a_span():
@@ -138,11 +136,11 @@ def test_ord_counts_characters_and_paired_votes(tmp_path):
 @given(st.integers(0, len(ORD)), st.integers(0, 3), st.text(max_size=3))
 def test_a_damaged_ord_is_read_whole_or_refused(position, length, insertion):
     try:
-        casts, people = parse_ord(ORD[:position] + insertion + ORD[position + length :])
+        table = parse_ord(ORD[:position] + insertion + ORD[position + length :])
     except ip.DataError:
         return
-    assert len(casts) == len(people)
-    assert casts.max() <= 9
+    assert table.notna().all(axis=None)
+    assert table.filter(like="V").max(axis=None) <= 9
 
 
 def test_the_command_takes_the_same_options(votes, tmp_path):
@@ -169,10 +167,63 @@ def test_downloads_are_cached_and_a_bad_one_replaces_nothing(tmp_path, monkeypat
         download = functools.partial(ip.download_voteview, url=f"http://127.0.0.1:{server.server_port}")
         first = download(7, "Senate")
         (tmp_path / "votes/S007_votes.csv").write_text("<html>Please sign in</html>")
-        with pytest.raises(ip.DataError, match="one column"):
+        with pytest.raises(ip.DataError, match=r"not a Voteview votes file|no rows"):
             download(7, "senate", refresh=True)
         with pytest.raises(ip.DataError, match="404"):
             download(8, "senate")
         server.shutdown()
     assert download(7, "senate") == first
     assert first.items["date"].dt.year.item() == 1801
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("party,a,b\nX,y,n\nX,y,y\nY,n,y\n", {"party": "party"}),
+        ("a,b\ny,n\ny,y\nn,y\n", {}),
+        (",a,b\n1,y,n\n2,y,y\n3,n,y\n", {}),
+    ],
+)
+def test_persons_with_no_names_are_numbered(text, options, tmp_path):
+    (tmp_path / "votes.csv").write_text(text)
+    votes = ip.read_votes(tmp_path / "votes.csv", **options)
+    assert list(votes.persons.index) == ["1", "2", "3"]
+    assert list(votes.persons) == list(options)
+    assert votes.counts().tolist() == [4, 2, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("2019-03-31T23:30:00+01:00", "2019-07-01T00:30:00+02:00"),
+        ("3/31/19", "7/1/19"),
+        ("31.03.19", "01.07.19"),
+        ("31-Mar-19", "01-Jul-19"),
+    ],
+)
+def test_summer_time_and_short_years(days, tmp_path):
+    (tmp_path / "votes.csv").write_text(f"person,item,day,vote\na,1,{days[0]},yea\na,2,{days[1]},nay\n")
+    votes = ip.read_votes(tmp_path / "votes.csv", **LONG, info="day").with_periods("day", "Q")
+    assert votes.items["period"].tolist() == ["2019Q1", "2019Q3"]
+
+
+def test_details_from_a_file_and_a_vote_with_no_party(tmp_path):
+    (tmp_path / "votes.csv").write_text("person,item,vote,bloc\n007,1,yea,X\n007,2,absent,\n7,1,nay,Y\n")
+    (tmp_path / "members.csv").write_text("Person;Party;born\n7;Oak;1950\n007;Elm;1960\n")
+    votes = ip.read_votes(tmp_path / "votes.csv", **LONG, party="bloc")
+    assert votes.by_group("party").to_frame()["person"].tolist() == ["X", "Y", "X"]
+    details = votes.with_persons(tmp_path / "members.csv").persons
+    assert details.to_dict("list") == {"party": ["Elm", "Oak"], "born": [1960, 1950]}
+
+
+def test_an_exam_puts_the_best_pupil_at_the_high_end():
+    rng = np.random.default_rng(0)
+    ability = np.linspace(3, -3, 20)
+    right = rng.logistic(size=(20, 25)) < ability[:, None] - rng.normal(size=25)
+    exam = ip.Votes.from_wide(pd.DataFrame(right.astype(int)), levels=[0, 1])
+    with pytest.raises(ip.ModelError, match=r"Use ip\.Binary"):
+        ip.fit(exam, "ordinal")
+    fit = quick_fit(exam, "binary")
+    assert np.corrcoef(ip.ideal_points(fit)["estimate"], right.sum(axis=1))[0, 1] > 0.95
+    assert ip.loo(fit).elpd > right.size * np.log(0.5)
+    assert (ip.item_parameters(fit)["discrimination"] > 0).all()

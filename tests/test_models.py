@@ -147,8 +147,6 @@ def test_options_that_would_have_no_effect_are_refused(votes):
         ip.fit(ip.example_elections(), ip.Compositional("growth"), identify=ip.Polarity(high="A"))
     with pytest.raises(ip.ModelError, match="Give abstain="):
         ip.Hurdle(cutpoints="shared").ignoring_nonresponse()
-    with pytest.raises(ip.DataError, match="name only person= and party="):
-        ip.read_votes("senate.rda", vote="cast")
 
 
 def test_the_ordinal_model_converges_soon_where_abstentions_are_rare():

@@ -8,20 +8,29 @@ import pandas as pd
 from tabulate import tabulate
 
 from idealpy.analysis.notes import notes_of
+from idealpy.data.codes import is_number
+from idealpy.data.elections import Elections
 from idealpy.data.votes import Votes
 from idealpy.errors import check_option
 
 
-def export(table: pd.DataFrame | Votes, path: str | PathLike[str], *, digits: int = 2) -> None:
-    """Write a table, or votes in long form, as the ending says: .csv, .md or .tex. `digits` rounds the last two.
+def export(table: pd.DataFrame | Votes | Elections, path: str | PathLike[str], *, digits: int = 2) -> None:
+    """Write a table, votes in long form or elections, as the ending says: .csv, .md or .tex.
 
-    In a CSV, text that a spreadsheet would take for a formula gets a leading apostrophe.
+    `digits` rounds the last two.
+
+    In a CSV, text that a spreadsheet would take for a formula gets a leading apostrophe, which the readers
+    take off again.
     A table's notes go beneath it, or in a CSV in a last column.
     """
-    table, path = table.to_frame() if isinstance(table, Votes) else table, Path(path).expanduser()
+    if isinstance(table, Votes | Elections):
+        table = table.to_frame() if isinstance(table, Votes) else table.frame
+    path = Path(path).expanduser()
     check_option("The file's ending", path.suffix.lower(), (".csv", ".md", ".tex"))
     if path.suffix.lower() == ".csv":
-        flat = _flat(table).assign(table_note=" ".join(notes_of(table))) if notes_of(table) else _flat(table)
+        flat = _flat(table)
+        if notes := notes_of(table):
+            flat = flat.assign(table_note=" ".join(notes))
         flat.map(_defused).rename(columns=_defused).to_csv(path, index=False, encoding="utf-8-sig")
     else:
         render = to_markdown if path.suffix.lower() == ".md" else to_latex
@@ -65,7 +74,9 @@ def _flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
 
 
 def _defused(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    """Text that already has such an apostrophe gets another, so that reading it gives it back."""
+    is_formula = isinstance(value, str) and re.match(r"'*\s*[=+\-@]", value) and not is_number(value)
+    return f"'{value}" if is_formula else value
 
 
 def _as_text(table: pd.DataFrame, digits: int) -> tuple[pd.DataFrame, list[str]]:

@@ -1,5 +1,6 @@
 """Tables of persons."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import xarray as xr
 from idealpy.analysis.marks import marked_table
 from idealpy.analysis.notes import over_time
 from idealpy.analysis.summaries import interval, summarise, vote_draws, with_details
+from idealpy.data.cells import main_party
 from idealpy.data.codes import ABSENT
 from idealpy.errors import check_count, check_option
 from idealpy.models.base import Draws, thinned
@@ -39,7 +41,7 @@ def _person_table(design: Design, draws: Draws, prob: float) -> pd.DataFrame:
         table[name] = np.bincount(side.cell_row[counted], minlength=side.n_rows).repeat(side.dims)
     if side.periods is not None:
         table["gap"] = ~side.served.repeat(side.dims)
-    return with_details(table, design.votes.persons)
+    return with_person_details(table, design)
 
 
 @marked_table
@@ -49,7 +51,33 @@ def ideal_point_draws(fit: xr.DataTree, n: int = 100) -> pd.DataFrame:
     design, draws = vote_draws(fit)
     x, labels = thinned(draws, n)["ideal_point"], row_labels(design)
     table = pd.DataFrame({"draw": np.arange(len(x))}).merge(labels, how="cross").assign(ideal_point=x.ravel())
-    return over_time(with_details(table, design.votes.persons), design)
+    return over_time(with_person_details(table, design), design)
+
+
+def with_person_details(table: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The table, and then what is known of each row's person: in that period, if it has periods."""
+    if design.side.periods is None:
+        return with_details(table, design.votes.persons)
+    keys = pd.MultiIndex.from_frame(row_labels(design)[["person", "period"]].iloc[:: design.model.dims])
+    return with_details(table, row_details(design).set_axis(keys))
+
+
+def row_details(design: Design) -> pd.DataFrame:
+    """What is known of each row's person in its period. In a gap, that is what was known before it."""
+    parts, side = design.votes.parts, design.side
+    details = parts.persons.iloc[side.row_person]
+    if side.periods is None:
+        return details
+    has_cells = np.bincount(side.cell_row, minlength=side.n_rows) > 0
+    with_cells = np.maximum.accumulate(np.arange(side.n_rows) * has_cells)
+    if parts.parties:
+        party = main_party(replace(parts.cells, person=side.cell_row), side.n_rows, parts.parties)[with_cells]
+        details = details.assign(party=pd.array([*parts.parties, None], str).take(party))
+    if parts.terms.size:
+        term = np.zeros(side.n_rows, dtype=int)
+        term[side.cell_row] = parts.cells.term  # that of the period's last item
+        details = details.assign(**parts.terms.iloc[term[with_cells]].set_axis(details.index))
+    return details
 
 
 def row_labels(design: Design) -> pd.DataFrame:

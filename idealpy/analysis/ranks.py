@@ -10,8 +10,8 @@ import xarray as xr
 
 from idealpy.analysis.marks import marked_number, marked_table
 from idealpy.analysis.notes import over_time
-from idealpy.analysis.persons import by_period, row_labels
-from idealpy.analysis.summaries import summarise, vote_draws, with_details
+from idealpy.analysis.persons import by_period, row_labels, with_person_details
+from idealpy.analysis.summaries import summarise, vote_draws
 from idealpy.data.cells import main_party
 from idealpy.data.ids import as_text
 from idealpy.errors import ModelError, check_known, check_option
@@ -26,7 +26,7 @@ def rank_probabilities(fit: xr.DataTree, *, dimension: int = 1) -> pd.DataFrame:
     for rows in by_period(design):
         np.add.at(counts["p_lowest"], rows[x[:, rows].argmin(axis=1)], 1 / len(x))
         np.add.at(counts["p_highest"], rows[x[:, rows].argmax(axis=1)], 1 / len(x))
-    return with_details(_rows(design).assign(**counts)[design.ranked], design.votes.persons)
+    return with_person_details(_rows(design).assign(**counts)[design.ranked], design)
 
 
 @marked_number
@@ -56,7 +56,7 @@ def pivots(fit: xr.DataTree, quantile: float = 0.5, *, item: Any = None, dimensi
     chance = pivot_chances(design, x, quantile, item)
     table = _rows(design).assign(probability=chance, estimate=x.mean(axis=0), order=design.side.row_period)
     table = table[chance > 0].sort_values(["order", "probability"], ascending=[True, False]).drop(columns="order")
-    return with_details(table.reset_index(drop=True), design.votes.persons)
+    return with_person_details(table.reset_index(drop=True), design)
 
 
 @marked_table

@@ -11,9 +11,9 @@ import xarray as xr
 
 from idealpy.analysis.marks import marked_table
 from idealpy.analysis.notes import with_notes
-from idealpy.analysis.persons import rank_draws, row_labels
+from idealpy.analysis.persons import rank_draws, row_labels, with_person_details
 from idealpy.analysis.ranks import pivot_chances
-from idealpy.analysis.summaries import summarise, vote_draws, with_details
+from idealpy.analysis.summaries import summarise, vote_draws
 from idealpy.errors import ModelError, check_option
 from idealpy.inference.scale import matching, standard_scale
 from idealpy.models.base import thinned
@@ -78,7 +78,7 @@ def sensitivity(
             notes.append(f"{name!r} also differs from {baseline!r} in {'; '.join(others)}.")
     if notes:
         warnings.warn(" ".join([*notes, "Shifts may come from that, and not from non-response."]), stacklevel=2)
-    table = with_details(pd.concat(tables, ignore_index=True), base.votes.persons)
+    table = with_person_details(pd.concat(tables, ignore_index=True), base)
     return with_notes(table, [*notes, HOW_INTERVALS_COMBINE])
 
 

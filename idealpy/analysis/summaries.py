@@ -67,5 +67,5 @@ def tidy(draws: np.ndarray, prob: float, **labels: Any) -> pd.DataFrame:
 
 def with_details(table: pd.DataFrame, details: pd.DataFrame) -> pd.DataFrame:
     """The table, and then what is known of each row's person or item."""
-    kind = details.index.name
-    return table.join(details.rename(columns={name: f"{name}_{kind}" for name in table}), on=kind)
+    keys = list(details.index.names)
+    return table.join(details.rename(columns={name: f"{name}_{keys[0]}" for name in table}), on=keys)

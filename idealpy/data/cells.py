@@ -23,10 +23,12 @@ class Cells:
     state: np.ndarray
     party: np.ndarray
     line: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))  # see party_lines.py
+    term: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))  # a row of `Parts.terms`, if it has any
 
     def __post_init__(self) -> None:
-        if len(self.line) != len(self.state):
-            object.__setattr__(self, "line", np.zeros(len(self.state), np.int8))
+        for name in ("line", "term"):
+            if len(getattr(self, name)) != len(self.state):
+                object.__setattr__(self, name, np.zeros(len(self.state), np.int8))
         for values in self.arrays().values():
             values.flags.writeable = False
 

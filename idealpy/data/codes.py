@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from idealpy.data.ids import as_text, fold
+from idealpy.data.ids import as_text, fold, name_list
 from idealpy.errors import DataError, check_option, listing
 
 # A response is its position among the ordered levels. The other states are negative.
@@ -63,15 +63,16 @@ def meanings(values: Sequence[object], codes: Codes | None, levels: Sequence[str
     book = dict.fromkeys(EMPTY, BLANK)
     if levels == ROLL_CALL:
         states |= {name: state for state, name in enumerate(levels)}
-    book |= {fold(word): state for name, state in states.items() for word in WORDS[name].split(",")}
+    book |= {word: state for name, state in states.items() for word in _usual_words(name, codes or {})}
     book |= {fold(name): state for state, name in enumerate(levels)}
     given = codebook(codes, states)
     if "" in given:
         raise DataError('codes= cannot say what an empty cell is. For absences use blank="absent".')
     keys = [fold(value) for value in values]
-    if levels == ROLL_CALL and not any(map(_is_number, given)):
+    are_words = any((book | given).get(key) in (YEA, NAY) for key in keys)
+    if levels == ROLL_CALL and not are_words and not any(map(is_number, given)):
         truth = {"0": NAY, "1": YEA, "false": NAY, "true": YEA}
-        if set(keys) - EMPTY <= truth.keys() or set(filter(_is_number, keys)) == {"0", "1"}:
+        if set(keys) - EMPTY <= truth.keys() or set(filter(is_number, keys)) == {"0", "1"}:
             book |= truth
     book |= given
     found = [
@@ -83,20 +84,29 @@ def meanings(values: Sequence[object], codes: Codes | None, levels: Sequence[str
     return np.array(found, dtype=np.int8)
 
 
-def unknown_values(where: str, counts: Mapping[str, int], levels: Sequence[str]) -> DataError:
+def _usual_words(state: str, codes: Codes) -> list[str]:
+    """A user's own yea and nay displace the usual ones. One of the two displaces the letter: N is not always a nay."""
+    words = [fold(word) for word in WORDS[state].split(",")]
+    if state not in ("yea", "nay") or state not in codes:
+        return words
+    return [] if {"yea", "nay"} <= codes.keys() else [word for word in words if len(word) > 1]
+
+
+def unknown_values(where: str, counts: Mapping[str, int], levels: Sequence[str], codes: Codes | None) -> DataError:
     worst = sorted(counts, key=lambda value: -counts[value])
     shown = listing((f"{value} ({counts[value]:,} cells)" for value in worst), 10)
+    example = {state: name_list(values) for state, values in (codes or {}).items()}
+    example["absent"] = [*example.get("absent", ()), *worst[:10]]
+    advice = f"Say what each means. If they were all absences, that would be codes={example}."
     if levels != ROLL_CALL:
-        advice = 'Add them to levels=, or say what they are, for example codes={"absent": [0]}.'
-    elif all(map(_is_number, worst)):
+        advice += " If they are ratings, add them to levels=."
+    elif all(map(is_number, worst)) and not codes:
         advice = (
             'Say what they are, for example codes={"yea": [1], "nay": [2], "absent": [4], "ineligible": [5]}; '
             "or, for ratings, levels=[1, 2, 3, 4, 5]."
         )
-    else:
-        advice = f'Say what they are, for example codes={{"absent": ["{worst[0]}"]}}.'
     return DataError(f"{where} has values with no known meaning: {shown}.\n{advice}")
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return bool(re.fullmatch(r"-?\d+(\.\d+)?", text))

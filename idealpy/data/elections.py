@@ -9,11 +9,15 @@ import pandas as pd
 from idealpy.data.ids import Columns, as_text, column_list, encode_columns
 from idealpy.errors import DataError, listing
 
+ONLY_ELECTION = "the election"
+
 type PartColumns = Mapping[str, Columns | None] | Sequence[Hashable]
 
 
 class Elections:
     """Counts, shares or percentages by district and election. The panel may be unbalanced. Immutable.
+
+    `election=None` is for a single election.
 
     `parts` lists a column for each part, or maps each part's name to a column, to a list of columns to add, or
     to None for the rest of `total`. The first part is the reference. With `total`, each row must add up to it,
@@ -26,7 +30,7 @@ class Elections:
         frame: pd.DataFrame,
         *,
         district: Columns,
-        election: Columns,
+        election: Columns | None = None,
         parts: PartColumns,
         total: Hashable | None = None,
         zeros: float | None = None,
@@ -76,6 +80,8 @@ class Elections:
 
     def groups(self, level: str) -> tuple[np.ndarray, pd.Index]:
         """Each row's position among the "district"s or the "election"s, and their labels in order."""
+        if not self.id_columns[level]:
+            return np.zeros(len(self._rows), dtype=int), pd.Index([ONLY_ELECTION])
         first = self._frame.loc[~self._rows[level].duplicated(), self.id_columns[level]]
         sortable = first.apply(lambda column: column.astype(str) if column.dtype == object else column)
         labels = pd.Index(self._rows[level][sortable.sort_values(list(sortable)).index])
@@ -84,14 +90,14 @@ class Elections:
     def __repr__(self) -> str:
         shares = ", ".join(f"{part} {share:.1%}" for part, share in self._shares.mean().items())
         districts, elections = self._rows.nunique()
-        size = f"{len(self._rows):,} rows, {districts:,} districts, {elections} elections"
+        size = f"{len(self._rows):,} rows, {districts:,} districts, {elections} election{'s' * (elections > 1)}"
         return f"Elections: {size}\n  mean shares: {shares}"
 
     def _identify(self, frame: pd.DataFrame, district: list[str], election: list[str]) -> None:
         self.id_columns = {"district": district, "election": election}
         self._rows = row_labels(frame, self.id_columns)
         self._frame = frame.reset_index(drop=True)
-        advice = "If an election has several rounds, give election= a list of columns."
+        advice = "Give election= or district= a list of columns that tells them apart, such as the year and the round."
         self._refuse(self._rows.duplicated(), "repeat a district and election", advice)
 
     def _amounts(self, parts: dict[str, Columns | None], total: Hashable | None, tolerance: float) -> pd.DataFrame:
@@ -142,6 +148,9 @@ def row_labels(frame: pd.DataFrame, id_columns: Mapping[str, list[str]]) -> pd.D
     """The district and the election of each row of a frame, as text."""
     labels = {}
     for level, names in id_columns.items():
+        if not names:
+            labels[level] = pd.array([ONLY_ELECTION] * len(frame), str)
+            continue
         columns = column_list(frame, names)
         blank = frame[columns].map(as_text).eq("").any(axis=1)
         if blank.any():

@@ -7,8 +7,9 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from idealpy.data.congress import party_name
 from idealpy.data.votes import Votes
-from idealpy.data.voteview import from_matrix, party_name
+from idealpy.data.voteview import from_matrix
 
 
 def example_votes() -> Votes:
@@ -20,5 +21,5 @@ def example_votes() -> Votes:
     people, items = pd.DataFrame(stored["persons"]), pd.DataFrame(stored["items"])
     casts = people.pop("casts")
     people["party"] = people.pop("party_code").map(party_name)
-    items = items.assign(congress=109, chamber="Senate", date=pd.to_datetime(items["date"]))
-    return from_matrix(np.array(casts.map(list).tolist()), people, [f"S109-{k}" for k in items["rollnumber"]], items)
+    details = items.drop(columns="rollnumber").assign(date=pd.to_datetime(items["date"]))
+    return from_matrix(np.array(casts.map(list).tolist()), people, details, congress=109, chamber="Senate")

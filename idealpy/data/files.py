@@ -1,179 +1,151 @@
-"""A file as a table, found below any title and above any notes."""
+"""A file of any kind as a table."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BytesIO
 from itertools import islice
 from os import PathLike
-from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from pandas.io.common import get_handle
 
-from idealpy.data.ids import as_text, fold
-from idealpy.errors import DataError, IdealpyError, listing, suggestion
+from idealpy.data.delimited import read_delimited
+from idealpy.data.grids import HEADER_WITHIN, find_header, has_all, tidied
+from idealpy.data.ids import fold
+from idealpy.data.poole import parse_ord
+from idealpy.data.r_objects import Content, r_objects
+from idealpy.data.sources import R_FILES, SPREADSHEETS, File, files_at, reading
+from idealpy.data.vote_strings import are_vote_strings, parse_vote_strings
+from idealpy.errors import DataError, check_count, listing, suggestion
 
 type Source = str | PathLike[str] | pd.DataFrame
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zip", ".zst")
-_SAMPLE_BYTES = 2**22
-_NOT_WORDS = ("true", "false", "inf", "infinity", "nan")
-_HEADER_WITHIN = 50  # rows
+
+@dataclass(frozen=True)
+class Layout:
+    """What a user has said of a file. `labelled` names the only columns whose value labels are wanted, if not all."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    header_rows: int = 1
+    votes_from: int | None = None
+    labelled: Sequence[Hashable] | None = None
+
+    def __post_init__(self) -> None:
+        check_count("header_rows", self.header_rows, 0, DataError)
+        check_count("votes_from", 2 if self.votes_from is None else self.votes_from, 2, DataError)
 
 
-def read_table(
-    source: Source,
-    wanted: Sequence[object] = (),
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    header: bool = True,
-) -> pd.DataFrame:
-    """The table whose header has the `wanted` columns. A text file's cells stay text, and the index counts its rows."""
+def read_table(source: Source, wanted: Sequence[object] = (), layout: Layout | None = None) -> pd.DataFrame:
+    """The table that has the `wanted` columns."""
+    content = read_content(source, wanted, layout or Layout())
+    if not isinstance(content, pd.DataFrame):
+        raise DataError(f"{source} holds a pscl rollcall. Read it with ip.read_votes.")
+    return content
+
+
+def read_content(source: Source, wanted: Sequence[object], layout: Layout) -> Content:
+    """The same, or the `rollcall`s of an R file."""
     if isinstance(source, pd.DataFrame):
         return source
-    path = Path(source).expanduser()
-    with reading(path):
-        kind = file_kind(path)
-        if kind == ".parquet":
-            frame = pd.read_parquet(path)
+    files = files_at(source)
+    if len(files) == 1:
+        return _read(files[0], wanted, layout)
+    contents: dict[str, Content | None] = dict.fromkeys(file.name for file in files)
+    for file in files if wanted else ():
+        with suppress(DataError):
+            contents[file.name] = _read(file, wanted, layout)
+    return _the_one(str(source), contents, wanted)
+
+
+def _read(file: File, wanted: Sequence[object], layout: Layout) -> Content:
+    with reading(file):
+        if file.kind in SPREADSHEETS:
+            return _spreadsheet(file, wanted, layout)
+        if file.kind == ".parquet":
+            frame = pd.read_parquet(_in_memory(file))
             return frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i")
-        if kind == ".dta":
-            return pd.read_stata(path)
-        if kind in (".xlsx", ".xlsm", ".xls"):
-            return _spreadsheet(path, wanted, sheet, header)
-        return _delimited(path, wanted, encoding, header)
+        if file.kind in (".dta", ".sav", ".zsav", *R_FILES):
+            return _with_labels(file, wanted, layout.labelled)
+        return _text(file, wanted, layout)
 
 
-def file_kind(path: str | PathLike[str]) -> str:
-    endings = [ending.lower() for ending in Path(path).suffixes if ending.lower() not in _COMPRESSED]
-    return endings[-1] if endings else ""
+def _text(file: File, wanted: Sequence[object], layout: Layout) -> pd.DataFrame:
+    with file.open_text(layout.encoding) as text:
+        if file.kind == ".ord" and layout.votes_from is None:
+            return parse_ord(text.read())
+        lines = list(islice(text, 2 * HEADER_WITHIN))
+        if layout.votes_from or (layout.header_rows and are_vote_strings(lines)):
+            return parse_vote_strings("".join(lines) + text.read(), layout.votes_from)
+        encoding = text.encoding  # type: ignore[attr-defined]
+    return read_delimited(file, lines, encoding, wanted if layout.header_rows else (), layout.header_rows)
 
 
-def open_text(path: Path, encoding: str | None = None) -> Any:
-    """A file, decompressed and decoded, as a context manager with a `.handle`."""
-    import chardet
-
-    with get_handle(path, "rb", compression="infer", is_text=False) as raw:
-        sample = raw.handle.read(_SAMPLE_BYTES)
-    encoding = encoding or chardet.detect(sample, max_bytes=_SAMPLE_BYTES)["encoding"]
-    if not sample.strip() or encoding is None:
-        raise DataError(f"{path} is empty, or is not a text file.")
-    return get_handle(path, "r", compression="infer", encoding="utf-8" if encoding == "ascii" else encoding)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turn whatever a file's library raises into an error that names the file."""
-    if not path.is_file():
-        raise DataError(f"There is no file {path}.")
-    try:
-        yield
-    except (IdealpyError, MemoryError):
-        raise
-    except UnicodeError as error:
-        raise DataError(f'{path} is not all in one encoding ({error}). Name it, as in encoding="cp1252".') from error
-    except ImportError as error:
-        raise DataError(f'Reading {path} needs more packages: in a clone, pip install ".[excel,r]". {error}') from error
-    except Exception as error:
-        raise DataError(f"{path} is damaged, or is not the kind of file that its name says: {error}") from error
-
-
-def _delimited(path: Path, wanted: Sequence[object], encoding: str | None, header: bool) -> pd.DataFrame:
-    import clevercsv
-
-    with open_text(path, encoding) as file:
-        lines, encoding = list(islice(file.handle, 2 * _HEADER_WITHIN)), file.handle.encoding
-    # The last lines are the least likely to be a title.
-    sample = "".join(line for line in lines[-25:] if line.strip())[-20_000:]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    separator = (dialect and dialect.delimiter) or ","
-    rows = list(csv.reader(io.StringIO("".join(lines), newline=""), delimiter=separator, skipinitialspace=True))
-    start = _header_row(rows, wanted if header else (), path)
-    names = rows[start] if header else None
-    # Categories are quick, but pandas makes those that are all numbers into numbers, and 007 into 7.
-    # A header with a word in it, read as one more row, keeps a column as text.
-    worded = [
-        k
-        for k, name in enumerate(names or ())
-        if len(rows[start]) < 50 and re.search(r"[^\W\d]{2}", name) and name.strip().lower() not in _NOT_WORDS
-    ]
-    width = max(map(len, rows[start:]))
-    body = pd.read_csv(
-        path,
-        encoding=encoding,
-        sep=separator,
-        names=range(width + 1),  # one more, to catch a row that is too long
-        skiprows=start,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        dtype={k: "category" if k in worded or k == width else str for k in range(width + 1)},
-        keep_default_na=False,
-        na_values=[""],
-    ).iloc[int(header) :]
-    body.index += start + 1
-    body.attrs["separator"] = separator
-    return _tidied(body, names)
-
-
-def _spreadsheet(path: Path, wanted: Sequence[object], sheet: str | None, header: bool) -> pd.DataFrame:
-    sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, keep_default_na=False, na_values=[""])
-    if sheet is not None and sheet not in sheets:
-        raise DataError(f"{path} has no sheet {sheet!r}. {suggestion(sheet, sheets)}")
-    tops = {
-        name: grid.head(_HEADER_WITHIN).to_numpy().tolist()
-        for name, grid in sheets.items()
-        if sheet in (None, name) and len(grid)
-    }
-    holding = [name for name, rows in tops.items() if any(_has(row, wanted) for row in rows)]
-    if len(holding) > 1 or not tops:
-        raise DataError(
-            f"{path} has {len(holding)} sheets that could hold the table ({listing(holding)}). Choose with sheet=."
-        )
-    name = (holding or list(tops))[0]
-    start = _header_row(tops[name], wanted if header else (), path)
-    body = sheets[name].iloc[start + header :]
-    return _tidied(body.set_axis(body.index + 1), tops[name][start] if header else None)
-
-
-def _has(row: Sequence[object], wanted: Sequence[object]) -> bool:
-    return set(map(fold, wanted)) <= set(map(fold, row))
-
-
-def _header_row(rows: Sequence[Sequence[object]], wanted: Sequence[object], path: Path) -> int:
-    """The first row with the wanted names; failing that, the first that is nearly as full as any."""
-    filled = np.array([sum(as_text(cell) != "" for cell in row) for row in rows])
-    if filled.max() < 2:
-        raise DataError(f"{path} has only one column. Its separator must be a comma, a semicolon, a tab or |.")
-    named = [k for k, row in enumerate(rows) if wanted and filled[k] > 1 and _has(row, wanted)]
-    return named[0] if named else int(np.argmax(filled >= max(2, int(filled.max()) - 1)))
-
-
-def _tidied(body: pd.DataFrame, names: Sequence[object] | None) -> pd.DataFrame:
-    """Name the columns, and drop empty rows and columns and the notes below the table."""
-    present = [column.notna().to_numpy() for _, column in body.items()]
-    labels = [*map(as_text, names), *[""] * (body.shape[1] - len(names))] if names else list(body.columns)
-    used = np.flatnonzero(
-        [column.any() or bool(names and label) for column, label in zip(present, labels, strict=True)]
+def _spreadsheet(file: File, wanted: Sequence[object], layout: Layout) -> pd.DataFrame:
+    sheets = pd.read_excel(
+        _in_memory(file), sheet_name=None, header=None, dtype=object, keep_default_na=False, na_values=[""]
     )
-    for k in (k for k in used[1:] if labels[k] == ""):
-        rows = listing(body.index[present[k]])
-        raise DataError(f"Column {k + 1} has no name, but has values in rows {rows}. Is there a stray separator?")
-    filled = np.sum(present, axis=0, dtype=np.int32)
-    # Notes are lone cells at the end, set off by an empty row or in a row too wordy for an id.
-    end = len(filled) - np.argmax(filled[::-1] > 1) if (filled > 1).any() else len(filled)
-    while end < len(filled) and filled[end] and not _is_note(body.iloc[end].dropna().iloc[0]):
-        end += 1
-    if not filled[:end].any():
-        raise DataError("The table has a header but no rows.")
-    table = body.iloc[:end, used].set_axis([labels[k] for k in used], axis=1)
-    return table if filled[:end].all() else table[filled[:end] > 0]
+    if layout.sheet is not None and layout.sheet not in sheets:
+        raise DataError(f"{file} has no sheet {layout.sheet!r}. {suggestion(layout.sheet, sheets)}")
+    wanted = wanted if layout.header_rows else ()
+    grids = {name: grid for name, grid in sheets.items() if layout.sheet in (None, name) and grid.shape[1] > 1}
+    if not grids:
+        raise DataError(f"{file} has no sheet with a table of two columns or more.")
+    headers = {
+        name: find_header(grid.head(HEADER_WITHIN).to_numpy().tolist(), wanted, layout.header_rows)
+        for name, grid in grids.items()
+    }
+    holding = [name for name, (_, names) in headers.items() if has_all(names or (), wanted)]
+    if len(holding) > 1:
+        raise DataError(
+            f"{file} has {len(holding)} sheets that could hold the table ({listing(holding)}). "
+            f"Choose one, as in sheet={holding[0]!r}."
+        )
+    name = (holding or list(grids))[0]
+    start, names = headers[name]
+    body = grids[name].iloc[start + layout.header_rows :]
+    return tidied(body.set_axis(body.index + 1), names)
 
 
-def _is_note(cell: object) -> bool:
-    text = as_text(cell)
-    return ":" in text or text.startswith(("#", "*", "`")) or len(text) > 60
+def _with_labels(file: File, wanted: Sequence[object], labelled: Sequence[Hashable] | None) -> Content:
+    """Stata, SPSS and R's haven store numbers, and a label for each."""
+    content = _statistical(file, wanted, labels=labelled is None)
+    if not labelled or not isinstance(content, pd.DataFrame):
+        return content
+    with_labels = pd.DataFrame(_statistical(file, wanted, labels=True))
+    chosen = set(map(fold, labelled))
+    return content.assign(**{name: with_labels[name] for name in content if fold(name) in chosen})
+
+
+def _statistical(file: File, wanted: Sequence[object], labels: bool) -> Content:
+    if file.kind == ".dta":
+        return pd.read_stata(_in_memory(file), convert_categoricals=labels)
+    if file.kind not in R_FILES:
+        import pyreadstat
+
+        # An abstention is often declared "missing", and must not become a blank.
+        return pyreadstat.read_sav(_in_memory(file), apply_value_formats=labels, user_missing=True)[0]
+    objects = r_objects(file, labels)
+    if not objects:
+        raise DataError(f"{file} holds no data frame, matrix or pscl rollcall.")
+    if file.inside and file.inside not in objects:
+        raise DataError(f"{file} holds no table {file.inside!r}. {suggestion(file.inside, objects)}")
+    if file.inside or len(objects) == 1:
+        return objects[file.inside or next(iter(objects))]
+    return _the_one(file.label, objects, wanted)
+
+
+def _the_one(container: str, contents: Mapping[str, Content | None], wanted: Sequence[object]) -> Content:
+    """Of several files or objects, the only one that has the wanted columns."""
+    tables = {name: content for name, content in contents.items() if isinstance(content, pd.DataFrame)}
+    holding = [name for name, table in tables.items() if wanted and has_all(table.columns, wanted)]
+    if len(holding) == 1:
+        return tables[holding[0]]
+    names = holding or list(contents)
+    example = f"{container}/{names[0]}"
+    raise DataError(f"{container} holds several tables: {listing(names, 12)}. Name one in the path, as in {example!r}.")
+
+
+def _in_memory(file: File) -> BytesIO:
+    with file.open() as stream:
+        return BytesIO(stream.read())

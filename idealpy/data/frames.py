@@ -1,16 +1,16 @@
 """From a long or a wide table to the parts of a `Votes`."""
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from idealpy.data.cells import Cells, fill_absences, main_party, merge_repeats
-from idealpy.data.codes import ABSENT, BLANK, ROLL_CALL, UNKNOWN, Codes, meanings, unknown_values
+from idealpy.data.codes import ABSENT, BLANK, ROLL_CALL, Codes
 from idealpy.data.dates import as_dates
 from idealpy.data.ids import Columns, as_text, column_list, encode, encode_columns, fold, unique_labels
+from idealpy.data.states import states_of_column, states_of_table
 from idealpy.errors import DataError, check_option, listing
 
 IN_OFFICE = "absent_in_office"
@@ -30,6 +30,7 @@ class Parts:
     positive_party: str | None = None  # the party that convention puts at the high end
     by_id: bool = False  # whether the first id, and not the label, says who is who
     grouped: bool = False  # whether each "person" is a group, with a cell for every member
+    terms: pd.DataFrame = field(default_factory=pd.DataFrame)  # persons' details at one time, where they can differ
 
 
 def from_long(
@@ -44,7 +45,7 @@ def from_long(
 ) -> Parts:
     person_columns, item_columns = column_list(frame, person), column_list(frame, item)
     (vote_column,) = column_list(frame, [vote])
-    state = _states(frame[vote_column], codes, levels, f"Column {vote_column!r}")
+    state = states_of_column(frame[vote_column], codes, levels)
     person_codes, person_labels = encode_columns(frame, person_columns)
     item_codes, item_labels = encode_columns(frame, item_columns)
     party_codes, parties = _parties(frame, party)
@@ -54,10 +55,13 @@ def from_long(
     about_persons, about_items = [], []
     for column in column_list(frame, info):
         values, _ = encode(frame[column])
-        about_persons += [column] if _is_constant(values, person_codes) else []
-        about_items += [column] if _is_constant(values, item_codes) else []
+        about_persons += [column] if is_constant(values, person_codes) else []
+        about_items += [column] if is_constant(values, item_codes) else []
         if column not in (*about_persons, *about_items):
-            raise DataError(f"Column {column!r} varies within persons and within items, so it describes neither.")
+            raise DataError(
+                f"Column {column!r} varies within persons and within items, so it describes neither. Leave it out of "
+                f"info=; or, if it tells namesakes apart, use person={[*person_columns, column]}."
+            )
     persons = _describe(frame, "person", person_codes, person_labels, person_columns, about_persons)
     items = _describe(frame, "item", item_codes, item_labels, item_columns, about_items)
     cells = Cells(person_codes, item_codes, state, party_codes)
@@ -84,18 +88,11 @@ def from_wide(
     person_columns, about = column_list(frame, person), column_list(frame, info)
     described = {*person_columns, *about, *column_list(frame, party)}
     table = frame.loc[:, [column not in described for column in frame.columns]]
-    item_labels = [as_text(column) for column in table.columns]
-    if repeated := [label for label, count in Counter(item_labels).items() if count > 1 or not label]:
-        raise DataError(
-            f"Each item needs a name of its own; these are repeated or empty: {listing(map(repr, repeated))}."
-        )
-    values = table.to_numpy(dtype=None if all(dtype.kind in "iuf" for dtype in table.dtypes) else object).ravel(
-        order="F"
-    )
-    state = _states(pd.Series(values), codes, levels, "The table", item_labels).reshape(table.shape[::-1])
+    state = states_of_table(table, codes, levels, "item", about)
     ids = frame if person_columns else frame.index.to_frame().set_axis(range(frame.index.nlevels), axis=1)
     row_person, person_labels = encode_columns(ids, person_columns or list(ids.columns))
     _require_ids(frame, row_person, (state != BLANK).any(axis=0), person_columns or ["the index"])
+    _refuse_namesakes(frame, row_person, person_labels, person_columns, about)
     row_party, parties = _parties(frame, party)
     persons = _describe(frame, "person", row_person, person_labels, person_columns, about)
 
@@ -103,7 +100,7 @@ def from_wide(
     recorded[:1] = row_person >= 0  # one cell a row, even if blank, carries its party
     item, row = np.nonzero(recorded)
     cells = Cells(row_person[row], item.astype(np.int32), state[item, row], row_party[row])
-    items = pd.DataFrame(index=pd.Index(item_labels, name="item", dtype=str))
+    items = pd.DataFrame(index=pd.Index([as_text(column) for column in table.columns], name="item", dtype=str))
     return Parts(cells, persons, items, parties, levels, person_ids=_id_names(person_columns, persons))
 
 
@@ -117,6 +114,8 @@ def settle(parts: Parts, blank: str | None = None, switchers: str = "merge", whe
     told = cells.state >= ABSENT
     if not told.any():
         raise DataError("The table holds no votes.")
+    if parts.parties and not told.all() and np.bincount(cells.person[told], minlength=len(parts.persons)).min() == 0:
+        parts = show_party(replace(parts, cells=cells))  # the party of someone who never sat is in their blank cells
     parts = replace(parts, cells=cells if told.all() else cells.take(told))
     return show_party(_split_switchers(parts) if switchers == "split" else parts)
 
@@ -133,11 +132,13 @@ def item_times(items: pd.DataFrame, order: Hashable | None) -> np.ndarray:
 
 
 def show_party(parts: Parts) -> Parts:
-    """Put each person's most frequent party in the table of persons."""
+    """Put each person's most frequent party in the table of persons. Someone with no cells keeps theirs."""
     if not parts.parties:
         return parts
     names = np.array([*parts.parties, None], dtype=object)
     party = pd.Series(names[main_party(parts.cells, len(parts.persons), parts.parties)], parts.persons.index, str)
+    if "party" in parts.persons:
+        party = party.fillna(parts.persons["party"].astype(str).where(lambda earlier: earlier.isin(parts.parties)))
     return replace(parts, persons=parts.persons.assign(party=party))
 
 
@@ -157,27 +158,17 @@ def _split_switchers(parts: Parts) -> Parts:
     return replace(parts, cells=replace(cells, person=person.astype(np.int32)), persons=persons)
 
 
-def _states(
-    values: pd.Series, codes: Codes | None, levels: Sequence[str], where: str, columns: Sequence[str] = ()
-) -> np.ndarray:
-    """The state of each value. `columns` names the equal stretches of a wide table's values."""
-    position, distinct = encode(values)
-    meaning = np.append(meanings(distinct, codes, levels), np.int8(BLANK))
-    state = meaning[position]
-    if UNKNOWN not in meaning:
-        return state
-    if columns:
-        by_column = state.reshape(len(columns), -1)
-        stray = (by_column == UNKNOWN).sum(axis=1) > (by_column != BLANK).sum(axis=1) / 2
-        if 0 < stray.sum() <= len(columns) / 2:
-            names = [name for name, is_stray in zip(columns, stray, strict=True) if is_stray]
-            sample = distinct[position.reshape(by_column.shape)[stray][by_column[stray] == UNKNOWN][0]]
+def _refuse_namesakes(
+    frame: pd.DataFrame, person: np.ndarray, labels: list[str], ids: list[Hashable], about: Sequence[Hashable]
+) -> None:
+    """Rows with one name are one person, unless a column of ids, which differs in every row, says otherwise."""
+    shared = pd.Index(person).duplicated() & (person >= 0)
+    for column in about if shared.any() else ():
+        if len(encode(frame[column])[1]) == len(frame):
             raise DataError(
-                f"These columns do not hold votes (one value is {sample!r}): {listing(names)}.\n"
-                f"If they describe persons, pass info={names[:12]}. If they are votes, give their codes=."
+                f"{listing(labels[k] for k in np.unique(person[shared]))}: one name has several values of {column!r}. "
+                f"Use person={[*ids, column]}. If any are one person after all, votes.rename then merges them."
             )
-    counts = np.bincount(position[state == UNKNOWN])
-    raise unknown_values(where, {distinct[k]: int(counts[k]) for k in np.flatnonzero(counts)}, levels)
 
 
 def _parties(frame: pd.DataFrame, party: Hashable | None) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -192,11 +183,12 @@ def _require_ids(frame: pd.DataFrame, codes: np.ndarray, voted: np.ndarray, colu
     if nameless.any():
         raise DataError(
             f"These rows have votes but nothing in {listing(columns)}: {listing(frame.index[nameless])}.\n"
-            "If an id is the text NA, read the file with keep_default_na=False."
+            "Fill them in, or use a column that is never empty. "
+            "pandas reads the text NA as empty, and ip.read_votes does not."
         )
 
 
-def _is_constant(values: np.ndarray, group: np.ndarray) -> bool:
+def is_constant(values: np.ndarray, group: np.ndarray) -> bool:
     filled = (values >= 0) & (group >= 0)
     one_of_each = np.zeros(group.max() + 1, dtype=values.dtype)
     one_of_each[group[filled]] = values[filled]
@@ -217,7 +209,7 @@ def _describe(
     first = first[:-1]
     table = pd.DataFrame(index=pd.Index(labels, name=kind, dtype=str))
     for column in ids:
-        if column != kind:
+        if column not in (kind, ""):
             table[str(column)] = [as_text(value) for value in frame[column].iloc[first]]
     for column in about:
         table[str(column)] = frame[column].groupby(codes).first().reindex(range(len(labels))).array

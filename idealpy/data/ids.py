@@ -32,7 +32,7 @@ def fold(value: object) -> str:
 
 
 def name_list(names: Columns | None) -> list[Hashable]:
-    return [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
+    return [] if names is None else list(names) if isinstance(names, list | tuple | range | pd.Index) else [names]
 
 
 def column_list(frame: pd.DataFrame, names: Columns | None) -> list[Hashable]:

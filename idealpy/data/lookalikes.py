@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,19 @@ def lookalikes(parts: Parts) -> pd.DataFrame:
 
 def _persons(parts: Parts) -> Iterator[tuple[str, str, str]]:
     labels, cells = parts.persons.index, parts.cells
-    for name, other in islice(_pairs(labels[labels.str.contains(r"[^\W\d]{2}")], _first_and_last), _MOST):
+    alike = _pairs(labels[labels.str.contains(r"[^\W\d]{2}")], _first_and_last)
+    for name, other in dict.fromkeys(islice(chain(_with_part_of_an_id(parts), alike), _MOST)):
         items = [cells.item[cells.person == labels.get_loc(each)] for each in (name, other)]
         if not np.isin(*items).any():
             yield "person", name, other
+
+
+def _with_part_of_an_id(parts: Parts) -> Iterator[tuple[str, str]]:
+    """Someone whose id lacks one of its columns, and whoever has the same in the others."""
+    ids = parts.persons[list(parts.person_ids)]
+    for label, own in islice(ids[(ids == "").any(axis=1)].iterrows(), _MOST):
+        agrees = ((ids == own) | (own == "")).all(axis=1)
+        yield from ((other, label) for other in ids.index[agrees] if other != label)
 
 
 def _pairs(names: Iterable[str], key: Callable[[str], object]) -> Iterator[tuple[str, str]]:

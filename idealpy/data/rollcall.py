@@ -1,77 +1,90 @@
 """The `rollcall` objects of R's pscl."""
 
-import warnings
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from idealpy.data.codes import Codes
-from idealpy.data.files import file_kind, reading
-from idealpy.data.ids import as_text, unique_labels
+from idealpy.data.congress import party_name
+from idealpy.data.ids import as_text, column_list, fold, unique_labels
+from idealpy.data.members import with_members
+from idealpy.data.r_objects import Rollcall
 from idealpy.data.votes import Votes
-from idealpy.data.voteview import from_matrix, party_name
-from idealpy.errors import DataError, listing
+from idealpy.errors import DataError
 
 _STATES = {"yea": "yea", "nay": "nay", "missing": "absent", "notInLegis": "ineligible"}
+_OF_CONGRESS = {"icpsrLegis", "partyCode", "state"}  # as pscl's readKH gives them
 
 
-def read_rollcall(
-    source: str | PathLike[str], *, person: Any = None, party: Any = None, codes: Codes | None = None, **options: Any
+def from_rollcalls(rollcalls: Sequence[Rollcall], *, person: Any = None, **options: Any) -> Votes:
+    """Their own codes apply, with pscl's "missing" as absent. `codes` reassigns some, as in {"abstain": [3]}."""
+    are_named = person is not None or all(rollcall.has_names for rollcall in rollcalls)
+    if not are_named and len({len(rollcall.votes) for rollcall in rollcalls}) > 1:
+        raise DataError("These rollcalls differ in size and name nobody, so their persons cannot be matched.")
+    pieces = [_from_rollcall(rollcall, person=person, **options) for rollcall in rollcalls]
+    return pieces[0] if len(pieces) == 1 else Votes.concat(pieces)
+
+
+def _from_rollcall(
+    rollcall: Rollcall,
+    *,
+    person: Any,
+    party: Any = None,
+    codes: Codes | None = None,
+    presidents: bool = False,
+    **options: Any,
 ) -> Votes:
-    """Its own codes apply, with pscl's "missing" as absent. `codes` reassigns some, as in {"abstain": [3]}."""
-    path = Path(source).expanduser()
-    with reading(path):
-        rollcall = _only_rollcall(path)
-        matrix = pd.DataFrame(np.asarray(rollcall["votes"]))
-        rows, columns = (
-            [as_text(name) for name in rollcall["votes"][dim].to_numpy()] for dim in rollcall["votes"].dims
-        )
-        people, details = (
-            _table(rollcall.get(name), size)
-            for name, size in zip(("legis.data", "vote.data"), matrix.shape, strict=True)
-        )
-        own = {as_text(v): state for name, state in _STATES.items() for v in np.ravel(rollcall["codes"].get(name, []))}
-    if {"icpsrLegis", "partyCode", "state"} <= set(people) and not (codes or person or party):
-        names = [row.rpartition(" (")[0] or row for row in rows]
-        table = {
-            "icpsr": people["icpsrLegis"],
-            "name": names,
-            "party": people["partyCode"].map(party_name),
+    people, matrix = rollcall.persons, rollcall.votes
+    meanings = _meanings(rollcall, codes)
+    options.setdefault("blank", "absent" if meanings.get("") == "absent" else None)
+    options["codes"] = {
+        state: [value for value in meanings if value and meanings[value] == state] for state in set(meanings.values())
+    }
+    matrix = matrix.set_axis(unique_labels(list(matrix.columns)), axis=1).reset_index(drop=True)
+    if set(people) >= _OF_CONGRESS:
+        votes = _of_congress(rollcall, matrix, person, party, presidents, options)
+    else:
+        party = party or next((name for name in people if fold(name) == "party"), None)
+        frame = pd.concat([people, matrix], axis=1).set_axis(unique_labels(list(rollcall.votes.index)))
+        info = [name for name in people if name not in column_list(people, party) + column_list(people, person)]
+        votes = Votes.from_wide(frame, person=person, party=party, info=info, **options)
+    return votes.with_items(rollcall.items.set_axis(votes.items.index)) if len(rollcall.items.columns) else votes
+
+
+def _meanings(rollcall: Rollcall, codes: Codes | None) -> dict[str, str]:
+    """The state that each value stands for. The empty text stands for NA."""
+    own = {state: rollcall.codes.get(name) for name, state in _STATES.items()}
+    return {
+        as_text(value): state
+        for given in (own, codes or {})
+        for state, values in given.items()
+        if values is not None
+        for value in np.ma.array(values).ravel().tolist()
+    }
+
+
+def _of_congress(
+    rollcall: Rollcall, matrix: pd.DataFrame, person: Any, party: Any, presidents: bool, options: dict[str, Any]
+) -> Votes:
+    people, switchers = rollcall.persons, options.pop("switchers", "merge")
+    (party,) = column_list(people, party or "partyCode")
+    members = pd.DataFrame(
+        {
+            "icpsr": people["icpsrLegis"].map(as_text),
+            "name": [row.rpartition(" (")[0] or row for row in rollcall.votes.index],
+            "party": people["partyCode"].map(party_name) if party in ("party", "partyCode") else people[party],
             "state": people["state"].astype(str),
         }
-        return from_matrix(matrix.to_numpy(), pd.DataFrame(table), columns, details, **options)
-    own |= {
-        as_text(value): state for state, values in (codes or {}).items() for value in np.atleast_1d(np.asarray(values))
-    }
-    party = party or ("party" if "party" in people else None)
-    frame = pd.concat([people, matrix.set_axis(unique_labels(columns), axis=1)], axis=1).set_axis(unique_labels(rows))
-    by_state = {state: [value for value in own if own[value] == state and value] for state in set(own.values())}
-    info = [name for name in people if name not in (party, person)]
-    options.setdefault("blank", "absent" if own.get("") == "absent" else None)
-    votes = Votes.from_wide(frame, person=person, party=party, info=info, codes=by_state, **options)
-    return votes.with_items(details.set_axis(votes.items.index)) if len(details.columns) else votes
-
-
-def _only_rollcall(path: Path) -> dict[str, Any]:
-    import rdata
-
-    with warnings.catch_warnings(action="ignore"):  # it warns that it has no class for a rollcall
-        found = {path.stem: rdata.read_rds(path)} if file_kind(path) == ".rds" else rdata.read_rda(path)
-    rollcalls = {
-        name: value for name, value in found.items() if isinstance(value, dict) and {"votes", "codes"} <= set(value)
-    }
-    if len(rollcalls) != 1:
-        raise DataError(
-            f"{path} must hold one pscl rollcall, and has {len(rollcalls)} among its objects: {listing(found)}."
-        )
-    return next(iter(rollcalls.values()))
-
-
-def _table(stored: Any, size: int) -> pd.DataFrame:
-    table = stored if isinstance(stored, pd.DataFrame) else pd.DataFrame(index=range(size))
-    if "date" in table and table["date"].dtype.kind == "f":  # R counts days from 1970
-        table = table.assign(date=pd.to_datetime(table["date"], unit="D"))
-    return table.reset_index(drop=True).rename(columns=str)
+    )
+    votes = Votes.from_wide(matrix.assign(icpsr=members["icpsr"]), person="icpsr", **options)
+    numbered = replace(
+        votes.parts, items=votes.items.assign(rollnumber=range(1, matrix.shape[1] + 1)), item_ids=("rollnumber",)
+    )
+    votes = with_members(Votes(numbered), members, presidents=presidents, switchers=switchers)
+    if person is None:
+        return votes
+    labels = people[column_list(people, person)].map(as_text).agg(" ".join, axis=1).set_axis(members["icpsr"])
+    return votes.rename(persons=labels[labels.index.isin(votes.persons["icpsr"])].to_dict())

@@ -1,12 +1,15 @@
 """Choosing from, and adding to, a table of persons or of items."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from idealpy.data.ids import as_text, locate, locate_all
+from idealpy.data.files import Source, read_table
+from idealpy.data.ids import as_text, fold, locate, locate_all
+from idealpy.data.numbers import typed
 from idealpy.errors import DataError, listing
 
 
@@ -30,10 +33,21 @@ def choose(table: pd.DataFrame, id_columns: Sequence[str], which: Any) -> np.nda
     return mask
 
 
-def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
+def details_from(source: Source, ids: Sequence[str]) -> pd.DataFrame:
+    """A table as it is given, or as a file spells it. The columns that may be `ids` stay text."""
+    if not isinstance(source, str | PathLike):
+        return pd.DataFrame(source)
+    own_name = {fold(name): name for name in ids}
+    frame = read_table(source, ids).rename(columns=lambda name: own_name.get(fold(name), name))
+    frame = frame.rename(columns={"": ids[0]}) if ids[0] not in frame else frame
+    text = {name: str for name in ids if name in frame}
+    return typed(frame, [name for name in frame if name not in ids]).astype(text).reset_index(drop=True)
+
+
+def join(table: pd.DataFrame, id_columns: Sequence[str], frame: pd.DataFrame) -> pd.DataFrame:
     """The table with the frame's columns. A row that the frame lacks keeps what it had."""
     kind = table.index.name
-    frame = pd.DataFrame(frame).rename(columns=str)
+    frame = frame.rename(columns=str)
     shared = [column for column in id_columns if column in frame]
     if kind not in frame and shared:
         rows = _match_on(table, frame, shared)

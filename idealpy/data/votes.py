@@ -11,10 +11,11 @@ import pandas as pd
 from idealpy.data import combining, frames, party_lines, periods
 from idealpy.data.cells import Cells, item_tally, renumber
 from idealpy.data.codes import ABSENT, NAY, ROLL_CALL, YEA, Codes, level_names
+from idealpy.data.files import Source
 from idealpy.data.frames import Parts
 from idealpy.data.ids import Columns, as_text, column_list, locate_all, name_list
 from idealpy.data.lookalikes import lookalikes
-from idealpy.data.tables import choose, join
+from idealpy.data.tables import choose, details_from, join
 from idealpy.errors import DataError, DataWarning, check_known, listing
 
 
@@ -195,6 +196,7 @@ class Votes:
                 parts,
                 cells=renumber(parts.cells, "party", position),
                 parties=tuple(map(str, names)),
+                persons=parts.persons.replace({"party": new}),
                 positive_party=new.get(parts.positive_party or "", parts.positive_party),
             )
         if persons:
@@ -207,13 +209,13 @@ class Votes:
             parts = frames.settle(replace(parts, cells=cells, persons=table))
         return type(self)(frames.show_party(parts))
 
-    def with_persons(self, frame: pd.DataFrame) -> Self:
-        """Add columns to `persons`, matching rows by an id column, a `person` column or the index.
+    def with_persons(self, frame: Source) -> Self:
+        """Add columns to `persons` from a table or file, matching rows by an id, a `person` column or the index.
 
         A column named `party` sets the party of each person whose party it changes.
         """
         parts = self._parts
-        frame = pd.DataFrame(frame)
+        frame = details_from(frame, ["person", *parts.person_ids, "party"])
         by_first_id = parts.by_id and parts.person_ids[0] in frame  # names change their spelling
         persons = join(parts.persons, parts.person_ids[:1] if by_first_id else parts.person_ids, frame)
         if "party" in frame:
@@ -223,11 +225,14 @@ class Votes:
             changed = pd.Index(parties).get_indexer([a if a != b else "" for a, b in zip(new, old, strict=True)])
             party = np.where(changed[self.cells.person] < 0, self.cells.party, changed[self.cells.person])
             parts = replace(parts, cells=replace(self.cells, party=party.astype(np.int32)), parties=parties)
-        return type(self)(frames.show_party(replace(parts, persons=persons)))
+        terms = parts.terms.drop(columns=frame.columns.difference(parts.person_ids), errors="ignore")
+        return type(self)(frames.show_party(replace(parts, persons=persons, terms=terms)))
 
-    def with_items(self, frame: pd.DataFrame) -> Self:
-        """Add columns to `items`, matching rows by an id column, an `item` column or the index."""
-        return type(self)(replace(self._parts, items=join(self._parts.items, self._parts.item_ids, frame)))
+    def with_items(self, frame: Source) -> Self:
+        """Add columns to `items` from a table or file, matching rows by an id, an `item` column or the index."""
+        parts = self._parts
+        frame = details_from(frame, ["item", *parts.item_ids])
+        return type(self)(replace(parts, items=join(parts.items, parts.item_ids, frame)))
 
     def with_periods(self, column: Hashable, freq: str | None = None) -> Self:
         """Give each item a period: from a column of `items` with numbers, or with dates and a `freq` like "Y"."""

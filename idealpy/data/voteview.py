@@ -1,6 +1,6 @@
 """Roll calls of the US Congress, as Voteview publishes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from idealpy.data.files import Source, file_kind, open_text, read_table, reading
-from idealpy.data.ids import as_text, column_list, unique_labels
+from idealpy.data.congress import party_name
+from idealpy.data.files import Layout, Source, read_table
+from idealpy.data.ids import as_text, column_list, encode, fold, unique_labels
+from idealpy.data.members import SITTING, with_members
 from idealpy.data.numbers import typed
-from idealpy.data.poole import STATES, parse_ord, split_stata
+from idealpy.data.poole import from_poole, is_pooles
+from idealpy.data.sources import TEXT_TABLES, files_at, reading
 from idealpy.data.votes import Votes
 from idealpy.errors import DataError, check_option, listing
 
-PARTY_NAMES = {"100": "D", "200": "R", "328": "I"}
-ITEM_ID = ["congress", "chamber", "rollnumber"]
-_PRESIDENTS_STATE = "USA"
-_PRESIDENTS_IDS = range(99_800, 100_000)  # used only where no members file says who is who
+ITEM_ID = [*SITTING, "rollnumber"]
+_VOTES = [*ITEM_ID, "icpsr", "cast_code"]
+_MEMBERS = ["icpsr", "bioname", "party_code", "state_abbrev"]
+_IDS = [*ITEM_ID, "icpsr", "party_code"]
+_CHAMBERS = ("Senate", "House")
+_AS_NUMBERS = Layout(labelled=())
 
 
 def read_voteview(
@@ -26,151 +31,130 @@ def read_voteview(
     members: Source | None = None,
     rollcalls: Source | None = None,
     *,
+    congress: int | Iterable[int] | None = None,
+    chamber: str | None = None,
     presidents: bool = False,
     paired: str = "vote",
+    switchers: str = "merge",
 ) -> Votes:
-    """Read Voteview's votes (CSV, .ord or Poole's .dta) and, for details, its members and rollcalls files.
+    """Read Voteview's votes, or one of Poole's matrices (.ord or .dta), and for details the members and rollcalls.
 
-    Presidents' announced positions are left out unless `presidents=True`. Paired and announced
-    positions count as votes unless `paired="absent"`.
+    `congress`, one or several, and `chamber` pick from files that hold more. Presidents' announced positions are left
+    out unless `presidents=True`. Paired and announced positions count as votes unless `paired="absent"`. Someone who
+    changed party is one person, unless `switchers="split"` keeps their ids apart.
     """
-    people = None if members is None else _members(read_table(members, ["icpsr"]))
-    if not isinstance(votes, pd.DataFrame) and file_kind(votes) in (".ord", ".dta"):
-        frame, own_people = from_poole(*_read_poole(Path(votes).expanduser()))
-        people = own_people if people is None else pd.concat([own_people, people])
-    else:
-        frame = _columns(read_table(votes, ["icpsr"]), [*ITEM_ID, "icpsr", "cast_code"], "votes")
-    data = from_casts(frame, people, presidents=presidents, paired=paired)
-    if rollcalls is None:
-        return data
-    details = _columns(read_table(rollcalls, ITEM_ID), ITEM_ID, "rollcalls")
-    labels = [_item_label(*key) for key in details[ITEM_ID].itertuples(index=False)]
-    return data.with_items(typed(details.drop(columns=ITEM_ID)).assign(item=labels))
+    chamber = chamber and str(chamber).title()
+    check_option("chamber", chamber, (None, *_CHAMBERS), DataError)
+    frame, people = read_table(votes, _VOTES, _AS_NUMBERS), []
+    if is_pooles(frame):
+        frame, own_people = from_poole(frame, chamber)
+        people.append(own_people)
+    frame = _chosen(_columns(frame, _VOTES, "votes"), congress, chamber)
+    if members is not None:
+        people.append(_members(read_table(members, _MEMBERS, _AS_NUMBERS), frame["congress"].dropna().unique()))
+    all_people = pd.concat(people) if people else None
+    data = with_members(_from_casts(frame, paired), all_people, presidents=presidents, switchers=switchers)
+    return data if rollcalls is None else data.with_items(_rollcalls(rollcalls, data))
 
 
 def is_voteview(path: Path) -> bool:
     """Whether a file is one for `read_voteview`."""
-    kind = file_kind(path)
-    if kind == ".dta":
-        return {"cong", "id"} <= set(read_table(path).columns)
-    if kind in (".csv", ".tsv", ".txt"):
-        with reading(path), open_text(path) as file:
-            return "cast_code" in file.handle.read(10_000).lower()
-    return kind == ".ord"
+    file = files_at(path)[0]
+    if file.kind in TEXT_TABLES:
+        with reading(file), file.open_text() as text:
+            return "cast_code" in text.read(10_000).lower()
+    return file.kind == ".ord" or (file.kind == ".dta" and is_pooles(read_table(path, (), _AS_NUMBERS)))
 
 
-def from_casts(
-    frame: pd.DataFrame, people: pd.DataFrame | None, *, presidents: bool = False, paired: str = "vote"
-) -> Votes:
-    """From a long table of cast codes, and a table of people with icpsr, name, party and state."""
+def from_matrix(casts: np.ndarray, people: pd.DataFrame, details: pd.DataFrame, **sitting: Any) -> Votes:
+    """From a matrix of cast codes, whose items are numbered from 1, and the details of its people and items."""
+    person, item = np.indices(casts.shape).reshape(2, -1)
+    ids = people["icpsr"].map(as_text)
+    frame = pd.DataFrame({"icpsr": ids.to_numpy()[person], "rollnumber": item + 1, "cast_code": casts.ravel()})
+    votes = _from_casts(frame.assign(**sitting), "vote")
+    votes = with_members(votes, people.assign(icpsr=ids), presidents=False, switchers="merge")
+    return votes.with_items(details.set_axis(votes.items.index))
+
+
+def _from_casts(frame: pd.DataFrame, paired: str) -> Votes:
     check_option("paired", paired, ("vote", "absent"), DataError)
     codes = {"yea": [1], "nay": [6], "abstain": [7, 8], "absent": [9], "ineligible": [0]}
     codes["yea" if paired == "vote" else "absent"] += [2, 3]
     codes["nay" if paired == "vote" else "absent"] += [4, 5]
-    data = Votes.from_long(frame, person="icpsr", item=ITEM_ID, vote="cast_code", codes=codes)
-    ids = data.persons["icpsr"]
-    labels = list(ids)
-    is_president = pd.to_numeric(ids, errors="coerce").isin(_PRESIDENTS_IDS)
-    if people is not None:
-        people = people.assign(icpsr=people["icpsr"].astype(object).map(as_text)).drop_duplicates("icpsr", keep="last")
-        listed = ids.isin(people["icpsr"])
-        if (~listed & ~is_president).mean() > 0.1:
-            raise DataError(
-                f"The members file lacks icpsr {listing(ids[~listed])}. Is it for the same Congress and chamber?"
-            )
-        data = data.with_persons(people)
-        labels = _person_labels(data.persons)
-        is_president = (data.persons["state"] == _PRESIDENTS_STATE).where(listed, is_president)
+    for name in ITEM_ID:
+        if (lacking := frame[name].isna() & frame["cast_code"].notna()).any():
+            raise DataError(f"These rows have a cast code but no {name}: {listing(frame.index[lacking])}.")
+    try:
+        data = Votes.from_long(frame, person="icpsr", item=ITEM_ID, vote="cast_code", codes=codes)
+    except DataError as error:
+        cause = str(error).splitlines()[0]  # without the advice, which is about the options of other readers
+        raise DataError(f"{cause} Voteview has one cast code, from 0 to 9, for each icpsr and roll call.") from None
     items = typed(data.items, ["congress", "rollnumber"])
-    item_labels = [_item_label(*key) for key in items[ITEM_ID].itertuples(index=False)]
-    parts = replace(
-        data.parts,
-        persons=data.persons.set_axis(pd.Index(labels, name="person")),
-        items=items.set_axis(pd.Index(unique_labels(item_labels), name="item")),
-        person_ids=("icpsr",) if people is None else ("icpsr", "name"),
-        item_ids=("rollnumber", "congress", "chamber"),
-        positive_party="R",
-        by_id=True,
-    )
-    return Votes(parts).select(persons=None if presidents else ~is_president.to_numpy(dtype=bool))
-
-
-def from_poole(casts: np.ndarray, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One of Poole's matrices as the two tables that `from_casts` takes."""
-    state = table["state"].map(STATES).fillna("?").astype(str)
-    people = pd.DataFrame(
-        {"icpsr": table["id"], "name": table["name"], "party": table["party"].map(party_name), "state": state}
-    )
-    chamber = "House" if table["dist"].any() else "Senate"
-    return _long(casts, people).assign(
-        congress=np.repeat(table["cong"].to_numpy(), casts.shape[1]), chamber=chamber
-    ), people
-
-
-def from_matrix(
-    casts: np.ndarray, people: pd.DataFrame, labels: Sequence[str], details: pd.DataFrame, **options: Any
-) -> Votes:
-    """From a matrix of cast codes, with its own labels and details for the items."""
-    votes = from_casts(_long(casts, people).assign(congress=0, chamber="?"), people, **options)
-    items = details.assign(rollnumber=range(1, len(labels) + 1)).set_axis(pd.Index(unique_labels(labels), name="item"))
-    return Votes(
-        replace(votes.parts, items=items, item_ids=tuple(name for name in votes.parts.item_ids if name in items))
-    )
-
-
-def _long(casts: np.ndarray, people: pd.DataFrame) -> pd.DataFrame:
-    person, item = np.indices(casts.shape).reshape(2, -1)
-    return pd.DataFrame(
-        {"icpsr": people["icpsr"].to_numpy()[person], "rollnumber": item + 1, "cast_code": casts.ravel()}
-    )
-
-
-def _read_poole(path: Path) -> tuple[np.ndarray, pd.DataFrame]:
-    if file_kind(path) == ".dta":
-        return split_stata(read_table(path))
-    with reading(path), open_text(path) as file:
-        text = file.handle.read()
-    return parse_ord(text)
-
-
-def party_name(code: object) -> str:
-    return PARTY_NAMES.get(as_text(code), as_text(code))
+    items = items.set_axis(pd.Index(unique_labels(_item_labels(items)), name="item"))
+    return Votes(replace(data.parts, items=items, item_ids=("rollnumber", *SITTING)))
 
 
 def _columns(frame: pd.DataFrame, needed: list[str], kind: str) -> pd.DataFrame:
+    """The table with Voteview's spelling of its names and its ids."""
     try:
-        column_list(frame, needed)
+        found = column_list(frame, needed)
     except DataError as error:
         raise DataError(f"This is not a Voteview {kind} file. {error}") from None
-    return frame.rename(columns=lambda name: as_text(name).lower())
+    names = {name: as_text(name).lower().replace(" ", "_") for name in frame} | dict(zip(found, needed, strict=True))
+    frame = frame.rename(columns=names)
+    return frame.assign(**{name: _in_one_spelling(frame[name]) for name in _IDS if name in frame})
 
 
-def _members(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = _columns(frame, ["icpsr", "bioname", "party_code", "state_abbrev"], "members")
+def _in_one_spelling(column: pd.Series) -> pd.Categorical:
+    """Whatever the case, and without the marks that a spreadsheet may have put in."""
+    codes, spellings = encode(column)
+    plain = pd.Index([*map(fold, spellings)], dtype=str).str.replace(r"[\W_]|^0+(?=.)", "", regex=True).str.title()
+    if column.name == "chamber" and (unknown := ~plain.isin([*_CHAMBERS, "President", ""])).any():
+        raise DataError(f"A chamber is Senate, House or President, not {spellings[unknown.argmax()]!r}.")
+    position, names = pd.factorize(plain.where(plain != ""))
+    return pd.Categorical.from_codes(np.append(position, -1).astype(np.int32)[codes], names)
+
+
+def _chosen(frame: pd.DataFrame, congress: int | Iterable[int] | None, chamber: str | None) -> pd.DataFrame:
+    for name, wanted in (("congress", congress), ("chamber", chamber)):
+        if wanted is None:
+            continue
+        values = [as_text(value) for value in (wanted if pd.api.types.is_list_like(wanted) else [wanted])]  # type: ignore[union-attr]
+        present = list(frame[name].dropna().unique())
+        if missing := [value for value in values if value not in present]:
+            raise DataError(f"The votes have no {name} {listing(missing)}. They have {listing(present, 12)}.")
+        frame = frame[frame[name].isin(values)]
+    return frame
+
+
+def _members(frame: pd.DataFrame, congresses: Sequence[str]) -> pd.DataFrame:
+    frame = _columns(frame, _MEMBERS, "members")
+    if "congress" in frame:
+        if missing := [number for number in congresses if number not in frame["congress"].cat.categories]:
+            raise DataError(f"The members file lacks Congress {listing(missing)}. Give the one of the same Congress.")
+        frame = frame[frame["congress"].isin(congresses)]
     first = pd.DataFrame(
         {
-            "icpsr": frame["icpsr"].astype(str),
-            "name": frame["bioname"].astype(str),
-            "party": [party_name(code) for code in frame["party_code"]],
+            "icpsr": frame["icpsr"].astype(object).map(as_text),
+            "name": frame["bioname"].astype(object).map(as_text),
+            "party": frame["party_code"].astype(object).map(party_name),
             "state": frame["state_abbrev"].astype(str).str.strip().str.upper(),
         }
     )
-    rest = frame.drop(columns=["icpsr", "bioname", "state_abbrev", "congress", "chamber"], errors="ignore")
-    return first.join(typed(rest))
+    rest = frame.drop(columns=["icpsr", "bioname", "state_abbrev"])
+    rest = rest.astype({name: str for name in _IDS if name in rest})
+    return first.join(typed(rest, decimal="."))
 
 
-def _person_labels(persons: pd.DataFrame) -> list[str]:
-    """Labels like "CRUZ (R TX)", with the first name, and then the id, where two would be the same."""
-    name = persons["name"].fillna("")
-    tag = " (" + persons["party"].fillna("?") + " " + persons["state"].fillna("?") + ")"
-    labels = (name.str.split(",").str[0].str.strip() + tag).where(name != "", persons["icpsr"])
-    for longer in (
-        name.str.replace(r"(, \S+).*", r"\1", regex=True) + tag,
-        name + " " + persons["icpsr"] + tag,
-    ):
-        labels = labels.where(~labels.duplicated(keep=False), longer)
-    return list(labels)
+def _rollcalls(source: Source, votes: Votes) -> pd.DataFrame:
+    details = _columns(read_table(source, [*ITEM_ID, "date"], _AS_NUMBERS), ITEM_ID, "rollcalls")
+    details = details.assign(item=_item_labels(details)).drop(columns=ITEM_ID)
+    details = details[details["item"].isin(votes.items.index)]
+    if details.empty:
+        raise DataError(f"The rollcalls file has none of these roll calls, such as {votes.items.index[0]}.")
+    return typed(details, details.columns.drop("item"), decimal=".")
 
 
-def _item_label(congress: object, chamber: object, rollnumber: object) -> str:
-    return f"{as_text(chamber)[:1].upper()}{as_text(congress)}-{as_text(rollnumber)}"
+def _item_labels(items: pd.DataFrame) -> list[str]:
+    keys = items[ITEM_ID].astype(object).map(as_text).itertuples(index=False)
+    return [f"{chamber[:1]}{congress}-{rollnumber}" for congress, chamber, rollnumber in keys]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from idealpy.data.congress import conventional_lean
 from idealpy.models.base import Draws, Problem
 from idealpy.models.design import Design
 from idealpy.models.rescaling import Rescaling
@@ -61,7 +62,11 @@ def procrustes(points: np.ndarray, target: np.ndarray) -> np.ndarray:
 def _orientation(design: Design, mean: np.ndarray) -> np.ndarray:
     agreement = mean.T @ design.scores[design.side.row_person]
     side = agreement[np.arange(len(agreement)), np.abs(agreement).argmax(axis=1)]
-    if conventional := conventional_pole(design):
+    parts = design.votes.parts
+    lean = conventional_lean(parts.persons) if parts.positive_party else None
+    if lean is not None:
+        side[0] = mean[:, 0] @ lean[design.side.row_person]
+    elif conventional := conventional_pole(design):
         members = (design.votes.persons["party"] == conventional).to_numpy(bool)[design.side.row_person]
         side[0] = mean[members, 0].mean()
     return np.where(side < 0, -1.0, 1.0)

@@ -14,6 +14,8 @@ from idealpy.data.elections import Elections
 from idealpy.data.frames import Parts
 from idealpy.data.votes import Votes
 
+_TABLES = {"persons": "person", "items": "item", "terms": "term"}
+
 
 def to_groups(data: Votes | Elections) -> dict[str, xr.Dataset]:
     if isinstance(data, Votes):
@@ -30,23 +32,25 @@ def from_groups(fit: xr.DataTree) -> Votes | Elections:
     if "elections" in stored.attrs:
         shares = pd.DataFrame(fit["observed_data"]["share"].to_numpy(), columns=fit["observed_data"]["part"].to_numpy())
         return Elections.restore(_unpack_table(stored["table"]), shares=shares, **json.loads(stored.attrs["elections"]))
-    arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f.name != "state"}
-    state = stored["cell_state"] if "cell_state" in stored else fit["observed_data"]["state"]  # as in format 1
-    cells = Cells(state=state.to_numpy(), **arrays)
+    arrays = {f.name: stored[f"cell_{f.name}"].to_numpy() for f in fields(Cells) if f"cell_{f.name}" in stored}
+    if "state" not in arrays:  # as in format 1
+        arrays["state"] = fit["observed_data"]["state"].to_numpy()
+    tables = {
+        field: _unpack_table(stored[f"{kind}_table"]) for field, kind in _TABLES.items() if f"{kind}_table" in stored
+    }
     about: dict[str, Any] = {
         key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(stored.attrs["votes"]).items()
     }
-    return Votes(Parts(cells, _unpack_table(stored["person_table"]), _unpack_table(stored["item_table"]), **about))
+    return Votes(Parts(Cells(**arrays), **tables, **about))
 
 
 def _vote_groups(votes: Votes) -> dict[str, xr.Dataset]:
     parts, arrays = votes.parts, votes.cells.arrays()
-    about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", "persons", "items")}
+    about = {f.name: getattr(parts, f.name) for f in fields(parts) if f.name not in ("cells", *_TABLES)}
     constant = {f"cell_{name}": ("cell", values) for name, values in arrays.items()}
-    constant |= {
-        "person_table": ("person_byte", _pack_table(parts.persons)),
-        "item_table": ("item_byte", _pack_table(parts.items)),
-    }
+    for field, kind in _TABLES.items():
+        if len(table := getattr(parts, field)):
+            constant[f"{kind}_table"] = (f"{kind}_byte", _pack_table(table))
     return {"constant_data": xr.Dataset(constant, attrs={"votes": json.dumps(about)})}
 
 

@@ -30,10 +30,15 @@ class Binary(VoteModel):
         super().__post_init__()
 
     def resolve(self, votes: Votes) -> tuple[VoteModel, list[str]]:
-        if self.abstain is None and (votes.is_ratings or abstention_share(votes) >= COMMON_ABSTENTION):
-            return self.twin(Ordinal, drop_unanimous=self.drop_unanimous).resolve(votes)
-        super().resolve(votes)
+        if len(votes.levels) > 2:
+            if self.abstain is None and (votes.is_ratings or abstention_share(votes) >= COMMON_ABSTENTION):
+                return self.twin(Ordinal, drop_unanimous=self.drop_unanimous).resolve(votes)
+            super().resolve(votes)
         return replace(self, abstain="ignore"), []
+
+    def categories(self, votes: Votes) -> tuple[int, ...]:
+        """Ratings with two levels, such as wrong and right, will do too."""
+        return (0, 1) if len(votes.levels) == 2 else super().categories(votes)
 
     def keeps_unanimous(self) -> bool:
         return not self.drop_unanimous

@@ -1,6 +1,6 @@
 """The compositional hierarchical model of elections (Katz)."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import xarray as xr
@@ -20,7 +20,8 @@ class Compositional(Model):
     """A multilevel regression of the log-ratios of each part's share to the first part's.
 
     `formula` is a right-hand side over the frame's columns. `election_effects` and `district_effects` are the terms
-    whose coefficients vary, correlated, by election and by district; None leaves a level out. `errors` and `effects`
+    whose coefficients vary, correlated, by election and by district; None leaves a level out, as a single
+    election does. `errors` and `effects`
     are "student_t" or "normal". Priors apply to standardised terms.
     """
 
@@ -70,7 +71,17 @@ class Compositional(Model):
     def bind(self, data: Any, posterior: xr.Dataset | None = None) -> Panel:
         if not isinstance(data, Elections):
             raise ModelError(f"Compositional needs Elections, not {type(data).__name__}. Make them with ip.Elections.")
-        panel = Panel(self, data)
-        if posterior is None:
-            panel.require_as_meant()
+        if posterior is not None:
+            return Panel(self, data)
+        lacking = [level for level in ("election", "district") if self._cannot_vary_by(level, data)]
+        no_effects: dict[str, Any] = {f"{level}_effects": None for level in lacking}
+        panel = Panel(replace(self, **no_effects), data)
+        panel.require_as_meant()
+        panel.notes = [
+            f"{name}=None: these data could not tell them from the intercept or the errors." for name in no_effects
+        ]
         return panel
+
+    def _cannot_vary_by(self, level: str, data: Elections) -> bool:
+        """Only the default effects are left out unasked."""
+        return getattr(self, f"{level}_effects") == "1" and data.rows[level].nunique() in (1, len(data.rows))

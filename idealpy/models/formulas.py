@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from idealpy.data.numbers import ASK_FOR_MARK, spells_numbers
 from idealpy.errors import DataError, ModelError, listing, suggestion
 from idealpy.models.expressions import QUOTED, require_harmless
 
@@ -164,6 +165,8 @@ def _outline(formula: str) -> str:
 
 def _refuse_numbers_as_text(column: pd.Series) -> None:
     """One stray word in a column of numbers would turn every number into a category."""
+    if column.dtype != "category" and column.astype(str).str.contains(r"\d[.,]\d").any() and spells_numbers(column):
+        raise DataError(f"In column {column.name!r}, a mark could be for decimals or for thousands. {ASK_FOR_MARK}")
     is_number = pd.to_numeric(column.astype(object), errors="coerce").notna()
     if column.dtype != "category" and is_number.mean() > 0.5:
         raise DataError(

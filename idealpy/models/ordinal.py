@@ -45,7 +45,7 @@ class Ordinal(VoteModel):
 
     def resolve(self, votes: Votes) -> tuple[Self, list[str]]:
         if len(votes.levels) < 3:
-            raise ModelError("These ratings have two levels. Read them with codes= as yea and nay, for ip.Binary().")
+            raise ModelError("These ratings have two levels. Use ip.Binary().")
         if not votes.is_ratings and not votes.counts()["abstain"]:
             raise ModelError("Ordinal puts abstentions between nay and yea, and these data have none. Use ip.Binary().")
         return self, []

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from idealpy.analysis import dimensions, persons
 from idealpy.analysis.notes import NOT_IDENTIFIED
+from idealpy.analysis.persons import row_details
 from idealpy.analysis.summaries import vote_draws
 from idealpy.data.tables import choose
 from idealpy.data.votes import Votes
@@ -46,7 +47,7 @@ def space(
     for dimension in dimensions:
         check_option("dimensions", dimension, range(1, design.model.dims + 1))
     parts, rows, shown = design.votes.parts, design.side.rows_at(period), np.subtract(dimensions, 1)
-    x, table = draws["ideal_point"][:, rows][..., shown], parts.persons.iloc[design.side.row_person[rows]]
+    x, table = draws["ideal_point"][:, rows][..., shown], row_details(design).iloc[rows]
     mean = x.mean(axis=0)
     variance, turn = np.linalg.eigh(np.einsum("snd,sne->nde", x - mean, x - mean) / len(x))
     widths, angles = (

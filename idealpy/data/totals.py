@@ -1,0 +1,43 @@
+"""Rows of an election's table that are totals of other rows."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from idealpy.data.ids import as_text, fold
+
+_TOTAL = re.compile(r"\b(sub-?)?(total[es]?|totaal|gesamt|insgesamt)\b|^(grandtotal|sum|summe)$")
+
+
+def are_totals(amounts: pd.DataFrame, names: pd.DataFrame, election: np.ndarray) -> np.ndarray:
+    """Which rows are named as totals, or are the sum of others: within an election, or over all."""
+    values = amounts.fillna(0).to_numpy(float).round(6)
+    found = np.zeros(len(values), dtype=bool)
+    for rows in [*pd.Series(election).groupby(election).indices.values(), np.arange(len(values))]:
+        while (more := _sums_among(values[left := rows[~found[rows]]])).any():  # regions first, and then the nation
+            found[left[more]] = True
+    return found | names.astype(object).map(_says_total).any(axis=1).to_numpy(bool)
+
+
+def _says_total(name: object) -> bool:
+    return bool(_TOTAL.search(" ".join(map(fold, as_text(name).split()))))
+
+
+def _sums_among(values: np.ndarray) -> np.ndarray:
+    if len(values) < 3:
+        return np.zeros(len(values), dtype=bool)
+    of_all_others = np.isclose(2 * values, values.sum(axis=0), rtol=0).all(axis=1) & values.any(axis=1)
+    if of_all_others.any():
+        return of_all_others
+    return max(_sums_of_runs(values), _sums_of_runs(values[::-1])[::-1], key=np.sum)
+
+
+def _sums_of_runs(values: np.ndarray) -> np.ndarray:
+    """The rows that are the sum of those just above. A region of one district counts if a larger one is found."""
+    above = (values.cumsum(axis=0) - values).round(6)
+    starts = pd.MultiIndex.from_arrays(list(above.T))
+    is_latest = ~starts.duplicated(keep="last")
+    match = starts[is_latest].get_indexer(pd.MultiIndex.from_arrays(list((above - values).round(6).T)))
+    length = np.where((match >= 0) & values.any(axis=1), np.arange(len(values)) - np.flatnonzero(is_latest)[match], 0)
+    return (length > 0) & (length > 1).any()
