@@ -23,7 +23,7 @@ def require_usable(folder: Path, sources: Sequence[Path], overwrite: bool) -> No
     for target in _taken(folder):
         if target.is_dir():
             raise StorageError(f"{target} is a folder, so no result can be written there. Give another --out.")
-        if target.exists() and any(map(target.samefile, sources)):
+        if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
             raise StorageError(f"{target} is an input, and would be replaced by a result. Give another --out.")
     _require_free(folder, overwrite)
 

@@ -60,8 +60,9 @@ def test_a_senates_own_codes_apply_and_its_president_stays_out(options):
 @pytest.mark.parametrize("kind", ["sav", "dta"])
 @pytest.mark.parametrize("codes", [None, {"yea": [1], "nay": [2], "abstain": [8]}])
 def test_value_labels_or_their_numbers(kind, codes, tmp_path):
-    frame = pd.DataFrame({"member": ["Ames", "Brun", "Cole"], "bloc": [1, 2, 1], "a": [1, 2, 8]})
+    frame = pd.DataFrame({"member": [1, 2, 3], "bloc": [1, 2, 1], "a": [1, 2, 8]})
     labels = {"bloc": {1: "Left", 2: "Right"}, "a": {1: "For", 2: "Against", 8: "Abstained"}}
+    labels["member"] = {1: "Ames", 2: "Brun", 3: "Cole"}
     path = tmp_path / f"votes.{kind}"
     if kind == "sav":
         pyreadstat.write_sav(frame, str(path), variable_value_labels=labels, missing_ranges={"a": [8]})
@@ -69,6 +70,7 @@ def test_value_labels_or_their_numbers(kind, codes, tmp_path):
         frame.to_stata(path, value_labels=labels, write_index=False)
     cells = ip.read_votes(path, party="bloc", codes=codes).to_frame()
     assert cells["vote"].tolist() == ["yea", "nay", "abstain"]
+    assert cells["person"].tolist() == ["Ames", "Brun", "Cole"]
     assert cells["party"].tolist() == ["Left", "Right", "Left"]
 
 

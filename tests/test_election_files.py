@@ -75,6 +75,12 @@ def test_totals_of_regions_and_of_all_are_found_whatever_their_names(order):
     assert sorted(data.rows["district"]) == sorted("abcdef" * 2)
 
 
+def test_small_precincts_that_add_up_by_chance_are_no_totals():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1, 20, (20_000, 2)), columns=["valid", "absent"])
+    assert (frame == frame.shift(1) + frame.shift(2)).all(axis=1).any()
+    assert len(ip.read_elections(frame.reset_index(), district="index", parts=["valid", "absent"]).rows) == 20_000
+
+
 def test_a_single_election_fits_without_the_levels_that_it_cannot_have():
     rng = np.random.default_rng(0)
     urban = rng.normal(size=60)

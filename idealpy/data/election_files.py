@@ -43,33 +43,32 @@ def read_elections(
     check_option("totals", totals, (None, "drop", "keep"), DataError)
     if (part is None) != (count is None) or (part is None and parts is None):
         raise DataError("Give parts=, the columns that hold them; or, for a row for each part, part= and count=.")
-    sources = [
-        name for names in (parts.values() if isinstance(parts, Mapping) else parts or ()) for name in name_list(names)
-    ]
-    ids = [*name_list(district), *name_list(election)]
-    wanted = [*ids, *(sources if part is None else (part, count))]
+    wanted = [*name_list(district), *name_list(election), *(_sources(parts) if part is None else (part, count))]
     frame = read_table(path, wanted, Layout(sheet, encoding, header_rows if header else 0))
-    ids = column_list(frame, ids)
-    if part is None:
-        _refuse_parts_in_rows(frame, sources)
-    else:
-        frame, found = _with_parts_in_columns(frame, ids, *column_list(frame, [part, count]))
-        if parts is None:
-            parts = sources = [name for name in found if [name] != column_list(frame, total)]
-    counted = list(dict.fromkeys(column_list(frame, [*sources, *name_list(total)])))
-    amounts = as_amounts(frame[counted], None if total is None else column_list(frame, total)[0], decimal)
+    frame = frame if frame.index.is_unique else frame.reset_index(drop=True)
     districts, elections = column_list(frame, district), column_list(frame, election)
-    kept = (
-        np.ones(len(frame), dtype=bool)
-        if totals == "keep"
-        else _not_totals(frame, amounts, districts, elections, totals)
-    )
-    others = [name for name in frame if name not in counted and name not in districts]
+    if part is None:
+        _refuse_parts_in_rows(frame, _sources(parts))
+    else:
+        frame, found = _with_parts_in_columns(frame, [*districts, *elections], *column_list(frame, [part, count]))
+        parts = parts or [name for name in found if name not in column_list(frame, total)]
+    (total,) = column_list(frame, total) or [None]
+    counted = list(dict.fromkeys(column_list(frame, [*_sources(parts), *name_list(total)])))
+    amounts = as_amounts(frame[counted], total, decimal)
+    if totals != "keep":
+        is_total = _totals(frame, amounts, districts, elections, refuse=totals is None)
+        frame, amounts = frame[~is_total], amounts[~is_total]
+
     frame = frame.set_axis(unique_labels([str(name) for name in frame]), axis=1)
-    frame = frame.assign(**{str(name): _whole_if_so(amounts[name]) for name in counted})[kept]
-    frame = typed(frame, unique_labels([*map(str, others)]), decimal, dayfirst)
-    frame = frame.astype({str(name): str for name in districts})
+    settled = {str(name): _whole_if_so(amounts[name]) for name in counted}
+    settled |= {str(name): frame[str(name)].astype(str) for name in districts}
+    frame = typed(frame, [name for name in frame if name not in settled], decimal, dayfirst).assign(**settled)
     return Elections(frame, district=district, election=election, parts=parts or (), total=total, **options)
+
+
+def _sources(parts: PartColumns | None) -> list[Hashable]:
+    groups = parts.values() if isinstance(parts, Mapping) else parts or ()
+    return [name for names in groups for name in name_list(names)]
 
 
 def _whole_if_so(numbers: pd.Series) -> pd.Series:
@@ -110,15 +109,15 @@ def _with_parts_in_columns(
     return about.join(pd.DataFrame(counts, first_rows, names)), names
 
 
-def _not_totals(
-    frame: pd.DataFrame, amounts: pd.DataFrame, districts: list[Hashable], elections: list[Hashable], totals: str | None
+def _totals(
+    frame: pd.DataFrame, amounts: pd.DataFrame, districts: list[Hashable], elections: list[Hashable], refuse: bool
 ) -> np.ndarray:
     election = encode_columns(frame, elections)[0] if elections else np.zeros(len(frame), dtype=int)
     found = are_totals(amounts, frame[[*districts, *elections]], election)
-    if found.any() and totals is None:
+    if found.any() and refuse:
         names = frame.loc[found, districts].astype(object).map(as_text).agg(" ".join, axis=1)
         raise DataError(
             f"These rows are totals of others, not districts: {listing(f'{k} ({name})' for k, name in names.items())}. "
             'Leave them out with totals="drop". If they are districts, use totals="keep".'
         )
-    return ~found
+    return found

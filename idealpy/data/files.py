@@ -20,6 +20,8 @@ from idealpy.errors import DataError, check_count, listing, suggestion
 
 type Source = str | PathLike[str] | pd.DataFrame
 
+FIRST_COLUMN = object()
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -113,7 +115,7 @@ def _with_labels(file: File, wanted: Sequence[object], labelled: Sequence[Hashab
     if not labelled or not isinstance(content, pd.DataFrame):
         return content
     with_labels = pd.DataFrame(_statistical(file, wanted, labels=True))
-    chosen = set(map(fold, labelled))
+    chosen = {fold(content.columns[0] if name is FIRST_COLUMN else name) for name in labelled}
     return content.assign(**{name: with_labels[name] for name in content if fold(name) in chosen})
 
 

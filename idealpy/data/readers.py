@@ -8,7 +8,7 @@ import pandas as pd
 
 from idealpy.data.codes import is_number, level_names
 from idealpy.data.dates import as_dates, look_like_dates
-from idealpy.data.files import Layout, Source, read_content
+from idealpy.data.files import FIRST_COLUMN, Layout, Source, read_content
 from idealpy.data.ids import Columns, as_text, column_list, encode, name_list
 from idealpy.data.numbers import typed
 from idealpy.data.rollcall import from_rollcalls
@@ -47,7 +47,8 @@ def read_votes(
     if options.get("levels") is not None:
         options["levels"] = list(options["levels"])
     described = [name for names in (person, item, party, info, options.get("order")) for name in name_list(names)]
-    labelled = described if _is_coded_by_number(options) else None
+    by_default = [FIRST_COLUMN] if person is None and item is None else []
+    labelled = [*described, *by_default] if _is_coded_by_number(options) else None
     layout = Layout(sheet, encoding, header_rows if header else 0, votes_from, labelled)
     frame = read_content(path, [*described, *name_list(vote)], layout)
     if not isinstance(frame, pd.DataFrame):

@@ -7,6 +7,8 @@ import pandas as pd
 
 from idealpy.data.ids import as_text, fold
 
+_NEARLY_ALL = 0.9
+_ODDS_AGAINST_CHANCE = 10_000
 _TOTAL = re.compile(r"\b(sub-?)?(total[es]?|totaal|gesamt|insgesamt)\b|^(grandtotal|sum|summe)$")
 
 
@@ -34,10 +36,19 @@ def _sums_among(values: np.ndarray) -> np.ndarray:
 
 
 def _sums_of_runs(values: np.ndarray) -> np.ndarray:
-    """The rows that are the sum of those just above. A region of one district counts if a larger one is found."""
+    """The rows that are the sum of those just above. A region of one district counts if larger ones fill the table."""
+    length = _run_lengths(values)
+    if (length > 1).any() and np.sum(length + (length > 0)) >= _NEARLY_ALL * len(values):
+        return length > 0
+    # Among thousands of small precincts, some are such a sum by chance.
+    is_no_accident = values.clip(1).prod(axis=1) > _ODDS_AGAINST_CHANCE * len(values)
+    return (length > 1) & is_no_accident
+
+
+def _run_lengths(values: np.ndarray) -> np.ndarray:
+    """For each row, how many of those just above add up to it; or 0."""
     above = (values.cumsum(axis=0) - values).round(6)
     starts = pd.MultiIndex.from_arrays(list(above.T))
     is_latest = ~starts.duplicated(keep="last")
     match = starts[is_latest].get_indexer(pd.MultiIndex.from_arrays(list((above - values).round(6).T)))
-    length = np.where((match >= 0) & values.any(axis=1), np.arange(len(values)) - np.flatnonzero(is_latest)[match], 0)
-    return (length > 0) & (length > 1).any()
+    return np.where((match >= 0) & values.any(axis=1), np.arange(len(values)) - np.flatnonzero(is_latest)[match], 0)
