@@ -20,12 +20,22 @@ def find_header(rows: Rows, wanted: Sequence[object], height: int) -> tuple[int,
 
     It is the first with the most `wanted` names; failing that, the first that is nearly as full as any.
     """
-    filled = np.array([sum(as_text(cell) != "" for cell in row) for row in rows])
     if not height:
-        return _first_full(filled), None
-    names = [_names(rows[k : k + height]) if count > 1 else [] for k, count in enumerate(filled)]
-    matches = [count_named(row, wanted) for row in names]
-    start = int(np.argmax(matches)) if max(matches) else _first_full(np.array([sum(map(bool, row)) for row in names]))
+        return _first_full(rows), None
+    matches = []
+    for k, row in enumerate(rows):
+        matches.append(count_named(_names(rows[k : k + height]), wanted) if wanted and _filled(row) > 1 else 0)
+        if matches[-1] == len(set(map(fold, wanted))):
+            break
+    if max(matches):
+        start = int(np.argmax(matches))
+    else:
+        joined = (
+            [_names(rows[k : k + height]) if _filled(row) > 1 else [] for k, row in enumerate(rows)]
+            if height > 1
+            else rows
+        )
+        start = _first_full(joined)
     _refuse_stacked(rows[start : start + height + 1], height)
     return start, _names(rows[start : start + height])
 
@@ -59,7 +69,12 @@ def tidied(body: pd.DataFrame, names: Sequence[str] | None) -> pd.DataFrame:
     return table if filled[:end].all() else table[filled[:end] > 0]
 
 
-def _first_full(filled: np.ndarray) -> int:
+def _filled(row: Sequence[object]) -> int:
+    return sum(bool(cell.strip() if isinstance(cell, str) else as_text(cell)) for cell in row)
+
+
+def _first_full(rows: Rows) -> int:
+    filled = np.array([*map(_filled, rows)])
     return int(np.argmax(filled >= max(2, int(filled.max()) - 1)))
 
 
@@ -79,13 +94,13 @@ def _names(header: Rows) -> list[str]:
 
 def _refuse_stacked(rows: Rows, height: int) -> None:
     """A header that leaves columns with no name of their own, above a row of words that would give them one."""
-    if len(rows) <= height:
+    if len(rows) <= height or _filled(rows[height][:1]):
         return
     names, joined, below = _names(rows[:height]), _names(rows), [as_text(cell) for cell in rows[height]]
     given = [name for name, full in zip_longest(names, joined, fillvalue="") if full]
     named = [name for name in joined if name]
     is_wanting = "" in given[1:] or len(set(given)) < len(given)
-    is_subheader = below[:1] == [""] and not any(re.fullmatch(r"[\d.,% ]+", cell) for cell in below)
+    is_subheader = not any(re.fullmatch(r"[\d.,% ]+", cell) for cell in below)
     if is_wanting and is_subheader and len(set(named)) == len(named):
         raise DataError(
             f"The header is stacked over several rows. With header_rows={height + 1}, "

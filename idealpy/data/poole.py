@@ -58,10 +58,10 @@ def from_poole(frame: pd.DataFrame, chamber: str | None) -> tuple[pd.DataFrame, 
             "chamber": _chamber(frame, chamber),
         }
     )
-    person, item = np.indices((len(frame), len(numbers))).reshape(2, -1)
+    item, person = np.indices((len(numbers), len(frame))).reshape(2, -1)  # the order that cells are kept in
     casts = people[["congress", "chamber", "icpsr"]].astype("category").iloc[person]
-    casts = casts.assign(rollnumber=np.array([*numbers.values()])[item], cast_code=frame[[*numbers]].to_numpy().ravel())
-    return casts, people
+    rollnumber = pd.Categorical([*numbers.values()]).take(item)
+    return casts.assign(rollnumber=rollnumber, cast_code=frame[[*numbers]].to_numpy().ravel("F")), people
 
 
 def _plain_names(frame: pd.DataFrame) -> list[str]:

@@ -19,7 +19,9 @@ def are_totals(amounts: pd.DataFrame, names: pd.DataFrame, election: np.ndarray)
     for rows in [*pd.Series(election).groupby(election).indices.values(), np.arange(len(values))]:
         while (more := _sums_among(values[left := rows[~found[rows]]])).any():  # regions first, and then the nation
             found[left[more]] = True
-    return found | names.astype(object).map(_says_total).any(axis=1).to_numpy(bool)
+    for _, column in names.items():
+        found |= column.isin([*filter(_says_total, column.unique())]).to_numpy()
+    return found
 
 
 def _says_total(name: object) -> bool:
@@ -48,7 +50,6 @@ def _sums_of_runs(values: np.ndarray) -> np.ndarray:
 def _run_lengths(values: np.ndarray) -> np.ndarray:
     """For each row, how many of those just above add up to it; or 0."""
     above = (values.cumsum(axis=0) - values).round(6)
-    starts = pd.MultiIndex.from_arrays(list(above.T))
-    is_latest = ~starts.duplicated(keep="last")
-    match = starts[is_latest].get_indexer(pd.MultiIndex.from_arrays(list((above - values).round(6).T)))
-    return np.where((match >= 0) & values.any(axis=1), np.arange(len(values)) - np.flatnonzero(is_latest)[match], 0)
+    row_with = {tuple(sums): row for row, sums in enumerate(above.tolist())}
+    starts = [row_with.get(tuple(sums), row) for row, sums in enumerate((above - values).round(6).tolist())]
+    return (np.arange(len(values)) - starts) * values.any(axis=1)

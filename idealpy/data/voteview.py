@@ -156,5 +156,5 @@ def _rollcalls(source: Source, votes: Votes) -> pd.DataFrame:
 
 
 def _item_labels(items: pd.DataFrame) -> list[str]:
-    keys = items[ITEM_ID].astype(object).map(as_text).itertuples(index=False)
-    return [f"{chamber[:1]}{congress}-{rollnumber}" for congress, chamber, rollnumber in keys]
+    keys = zip(*(items[name].tolist() for name in ITEM_ID), strict=True)
+    return [f"{str(chamber)[:1]}{congress}-{rollnumber}" for congress, chamber, rollnumber in keys]
