@@ -14,7 +14,7 @@ test: .venv/has-test
 
 # The tests, with every dependency at its lower bound.
 test-oldest: .venv/has-oldest
-	.venv/bin/uv venv --quiet --clear --python $(PYTHON) .venv/oldest
+	.venv/bin/uv venv --quiet --seed --clear --python $(PYTHON) .venv/oldest
 	.venv/bin/uv pip compile --quiet --python .venv/oldest --resolution lowest-direct --no-deps \
 	  --extra dask --extra excel --extra r --extra spss pyproject.toml > .venv/oldest/bounds.txt
 	.venv/bin/uv pip install --quiet --python .venv/oldest --constraints .venv/oldest/bounds.txt --editable ".[test]"

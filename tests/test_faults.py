@@ -125,7 +125,9 @@ def test_interrupting_a_notebook_leaves_nothing(binary_fit, tmp_path):
         client.execute(LONG_FIT)
         chains = settled_chains(kernel.provisioner.pid)
         kernel.interrupt_kernel()
-        assert client.get_shell_msg(timeout=60)["content"]["ename"] == "KeyboardInterrupt"
+        while (reply := client.get_shell_msg(timeout=60))["msg_type"] != "execute_reply":
+            pass  # a kernel that was slow to start answers each of the client's greetings
+        assert reply["content"]["ename"] == "KeyboardInterrupt"
         assert gone(chains)
         assert not list(tmp_path.glob("idealpy*"))
     finally:
