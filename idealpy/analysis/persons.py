@@ -71,13 +71,19 @@ def row_details(design: Design) -> pd.DataFrame:
     has_cells = np.bincount(side.cell_row, minlength=side.n_rows) > 0
     with_cells = np.maximum.accumulate(np.arange(side.n_rows) * has_cells)
     if parts.parties:
-        party = main_party(replace(parts.cells, person=side.cell_row), side.n_rows, parts.parties)[with_cells]
+        party = row_parties(design)[with_cells]
         details = details.assign(party=pd.array([*parts.parties, None], str).take(party))
     if parts.terms.size:
         term = np.zeros(side.n_rows, dtype=int)
         term[side.cell_row] = parts.cells.term  # that of the period's last item
         details = details.assign(**parts.terms.iloc[term[with_cells]].set_axis(details.index))
     return details
+
+
+def row_parties(design: Design) -> np.ndarray:
+    """Each row's most frequent party, as a position among the parties; -1 for none."""
+    parts, side = design.votes.parts, design.side
+    return main_party(replace(parts.cells, person=side.cell_row), side.n_rows, parts.parties)
 
 
 def row_labels(design: Design) -> pd.DataFrame:

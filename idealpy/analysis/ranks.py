@@ -1,7 +1,6 @@
 """Who is where relative to whom: extremes, pivots and parties."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,8 @@ import xarray as xr
 
 from idealpy.analysis.marks import marked_number, marked_table
 from idealpy.analysis.notes import over_time
-from idealpy.analysis.persons import by_period, row_labels, with_person_details
+from idealpy.analysis.persons import by_period, row_labels, row_parties, with_person_details
 from idealpy.analysis.summaries import summarise, vote_draws
-from idealpy.data.cells import main_party
 from idealpy.data.ids import as_text
 from idealpy.errors import ModelError, check_known, check_option
 from idealpy.models.design import Design
@@ -136,10 +134,10 @@ def _rows(design: Design) -> pd.DataFrame:
 
 
 def _party_medians(design: Design, x: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    parties, side = design.votes.parts.parties, design.side
+    parties = design.votes.parts.parties
     if not parties:
         raise ModelError("These data have no parties. Read them with party=, or add them with with_persons.")
-    party = main_party(replace(design.votes.cells, person=side.cell_row), side.n_rows, parties)
+    party = row_parties(design)
     groups = [rows[party[rows] == k] for rows in by_period(design) for k in np.unique(party[rows]) if k >= 0]
     labels = _rows(design).iloc[[rows[0] for rows in groups]].drop(columns="person").reset_index(drop=True)
     labels = labels.assign(party=[parties[party[rows[0]]] for rows in groups], n_members=[len(rows) for rows in groups])

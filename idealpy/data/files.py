@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from io import BytesIO
 from itertools import islice
 from os import PathLike
 
@@ -65,7 +64,7 @@ def _read(file: File, wanted: Sequence[object], layout: Layout) -> Content:
         if file.kind in SPREADSHEETS:
             return _spreadsheet(file, wanted, layout)
         if file.kind == ".parquet":
-            frame = pd.read_parquet(_in_memory(file))
+            frame = pd.read_parquet(file.in_memory())
             return frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i")
         if file.kind in (".dta", ".sav", ".zsav", *R_FILES):
             return _with_labels(file, wanted, layout.labelled)
@@ -85,7 +84,7 @@ def _text(file: File, wanted: Sequence[object], layout: Layout) -> pd.DataFrame:
 
 def _spreadsheet(file: File, wanted: Sequence[object], layout: Layout) -> pd.DataFrame:
     sheets = pd.read_excel(
-        _in_memory(file), sheet_name=None, header=None, dtype=object, keep_default_na=False, na_values=[""]
+        file.in_memory(), sheet_name=None, header=None, dtype=object, keep_default_na=False, na_values=[""]
     )
     if layout.sheet is not None and layout.sheet not in sheets:
         raise DataError(f"{file} has no sheet {layout.sheet!r}. {suggestion(layout.sheet, sheets)}")
@@ -121,12 +120,12 @@ def _with_labels(file: File, wanted: Sequence[object], labelled: Sequence[Hashab
 
 def _statistical(file: File, wanted: Sequence[object], labels: bool) -> Content:
     if file.kind == ".dta":
-        return pd.read_stata(_in_memory(file), convert_categoricals=labels)
+        return pd.read_stata(file.in_memory(), convert_categoricals=labels)
     if file.kind not in R_FILES:
         import pyreadstat
 
         # An abstention is often declared "missing", and must not become a blank.
-        return pyreadstat.read_sav(_in_memory(file), apply_value_formats=labels, user_missing=True)[0]
+        return pyreadstat.read_sav(file.in_memory(), apply_value_formats=labels, user_missing=True)[0]
     objects = r_objects(file, labels)
     if not objects:
         raise DataError(f"{file} holds no data frame, matrix or pscl rollcall.")
@@ -146,8 +145,3 @@ def _the_one(container: str, contents: Mapping[str, Content | None], wanted: Seq
     names = holding or list(contents)
     example = f"{container}/{names[0]}"
     raise DataError(f"{container} holds several tables: {listing(names, 12)}. Name one in the path, as in {example!r}.")
-
-
-def _in_memory(file: File) -> BytesIO:
-    with file.open() as stream:
-        return BytesIO(stream.read())

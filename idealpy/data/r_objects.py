@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -34,8 +33,8 @@ def r_objects(file: File, labelled: bool) -> dict[str, Content]:
     constructors = dict(rdata.conversion.DEFAULT_CLASS_MAP) | {"Date": _days, "POSIXct": _seconds}
     constructors |= {"haven_labelled": _labels} if labelled else {}
     read = rdata.read_rds if file.kind == ".rds" else rdata.read_rda
-    with file.open() as stream, warnings.catch_warnings(action="ignore"):  # of each class that it does not know
-        found = read(BytesIO(stream.read()), constructor_dict=constructors)
+    with warnings.catch_warnings(action="ignore"):  # of each class that it does not know
+        found = read(file.in_memory(), constructor_dict=constructors)
     objects = {"": found} if file.kind == ".rds" else found
     contents = {str(name): _content(value) for name, value in objects.items()}
     return {name: content for name, content in contents.items() if content is not None}

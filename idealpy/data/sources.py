@@ -37,6 +37,10 @@ class File:
     def open(self) -> IO[bytes]:
         return self.system.open(self.name, "rb", compression="infer")
 
+    def in_memory(self) -> BytesIO:
+        with self.open() as stream:
+            return BytesIO(stream.read())
+
     def open_text(self, encoding: str | None = None) -> IO[str]:
         import chardet
 
