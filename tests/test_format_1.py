@@ -53,8 +53,9 @@ def test_it_gives_the_answers_that_it_gave(folder, name):
             then, now = (each.drop(columns=each.filter(like="rank_")) for each in (then, now))
         if question == "diagnose":  # more is judged today
             now = now.set_index("index").loc[then["index"]].reset_index()[then.columns]
-        tolerance = 0.02 if question == "diagnose" else 1e-5  # rounding can break a tie between ranks either way
-        pd.testing.assert_frame_equal(now, then, check_dtype=False, rtol=tolerance, atol=1e-8, obj=question)
+        if "r_hat" in then:  # rounding can break a tie between ranks either way
+            pd.testing.assert_series_equal(now.pop("r_hat"), then.pop("r_hat"), rtol=0.02)
+        pd.testing.assert_frame_equal(now, then, check_dtype=False, rtol=1e-5, atol=1e-8, obj=question)
 
 
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"alienation"}))

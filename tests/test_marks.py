@@ -40,7 +40,7 @@ def results(fit):
 def test_every_table_and_plot_carries_the_mark(votes, method, mark, tmp_path):
     fit = saved_and_loaded(quick_fit(votes, "hurdle", method=method, draws=30), tmp_path)
     shown = list(results(fit))
-    assert len(shown) >= 22
+    assert len(shown) >= (24 if method == "nuts" else 22)  # an approximation has no loo or compare
     assert [name for name, words in shown if mark not in words] == []
     table = ip.ideal_points(fit)[["person", "estimate"]].round(2).head()
     assert mark in ip.to_latex(table)
